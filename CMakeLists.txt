@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.16)
+project(nsys2prv-mpi VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(BUILD_TESTING "Build the tests" ON)
+option(NSYS2PRV_WERROR "Treat compiler warnings as errors" OFF)
+option(NSYS2PRV_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# On a cluster the libraries come from modules, which a job may not have loaded.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+include(GNUInstallDirs)
+
+find_package(MPI 3.1 REQUIRED COMPONENTS C)
+find_package(SQLite3 3.16 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(HDF5_IS_PARALLEL)
+  message(WARNING "This HDF5 is parallel, so it must have been built with the same MPI. "
+                  "A serial one is enough: choose it with -DHDF5_ROOT=...")
+endif()
+find_path(JANSSON_INCLUDE_DIR jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
+  message(FATAL_ERROR "Jansson was not found. Install libjansson-dev or jansson-devel, "
+                      "or add its prefix to CMAKE_PREFIX_PATH.")
+endif()
+
+add_compile_options(
+  -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+  -Wformat=2 -Wundef $<$<BOOL:${NSYS2PRV_WERROR}>:-Werror>)
+if(NSYS2PRV_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+function(add_folders_library name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} STATIC ${sources})
+endfunction()
+
+# This library is built without MPI, which keeps it testable in one process.
+add_folders_library(serial base store encoding report source stage translate clock job paraver summary)
+target_include_directories(serial PUBLIC include)
+target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
+target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
+target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY})
+if(HDF5_IS_PARALLEL)
+  target_link_libraries(serial PUBLIC MPI::MPI_C) # its headers include mpi.h
+endif()
+
+add_folders_library(parallel parallel agree merge cli)
+target_link_libraries(parallel PUBLIC serial MPI::MPI_C)
+
+add_executable(nsys2prv-mpi src/main.c)
+target_link_libraries(nsys2prv-mpi PRIVATE parallel)
+
+install(TARGETS nsys2prv-mpi)
+install(DIRECTORY cfgs jobscripts DESTINATION ${CMAKE_INSTALL_DATADIR}/nsys2prv-mpi
+        USE_SOURCE_PERMISSIONS)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+/* What ranks must agree on before they can merge. All of it is collective, and fails on all ranks
+ * or on none. */
+#ifndef NSYS2PRV_AGREE_AGREE_H
+#define NSYS2PRV_AGREE_AGREE_H
+
+#include "job/job.h"
+#include "parallel/team.h"
+#include "paraver/pcf.h"
+
+/* Shares the descriptions of the stages, and assembles the job. Both arrays have an entry for every
+ * input; `stage_paths` has NULL for those of other ranks. They must outlive the job. */
+MUST_CHECK int agree_on_job(const struct team *team, char *const *paths, char *const *stage_paths,
+                            size_t count, struct job *job, struct error *error);
+
+/* Fits one offset per host, and gives every report its clock map. */
+MUST_CHECK int agree_on_clocks(const struct team *team, struct job *job, struct error *error);
+
+/* Gives the names of this rank's reports their values. Each rank numbers one range of the job's
+ * sorted names, and keeps that range in `share` for the .pcf. */
+MUST_CHECK int agree_on_names(const struct team *team, struct job *job,
+                              struct numbered_names *share, struct error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* Folders and small files. On failure these set errno, and the caller says what was at stake. */
+#ifndef NSYS2PRV_BASE_FILES_H
+#define NSYS2PRV_BASE_FILES_H
+
+#include "base/buffer.h"
+
+/* Makes the folder and any missing parents. */
+MUST_CHECK int folder_make(const char *path);
+
+/* Makes a private folder named the prefix and a unique ending. Returns its path, or NULL. */
+char *folder_make_unique(const char *prefix);
+
+/* Removes the folder and all in it, as far as possible. Follows no links. */
+void folder_remove(const char *path);
+
+/* Writes a new file, through to the disk. */
+MUST_CHECK int file_write(const char *path, const struct buffer *contents);
+
+#endif

@@ -1,0 +1,58 @@
+/* Allocation that never returns NULL, and growing arrays. */
+#ifndef NSYS2PRV_BASE_MEMORY_H
+#define NSYS2PRV_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* An index that refers to nothing. */
+#define NO_INDEX UINT32_MAX
+
+#define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
+
+/* Sets what is done, before the process exits, when memory runs out. */
+void memory_on_exhaustion(void (*last_resort)(void *context), void *context);
+
+ALLOCATES void *memory_allocate(size_t size);
+ALLOCATES void *memory_zeroed(size_t count, size_t size);
+ALLOCATES void *memory_resize(void *block, size_t count, size_t size);
+ALLOCATES char *memory_copy_string(const char *string);
+
+/* A growing array. All zeros is an empty one. */
+#define ARRAY(type)                                                              \
+    struct {                                                                     \
+        type *items; /* NOLINT(bugprone-macro-parentheses): a type takes none */ \
+        size_t count, capacity;                                                  \
+    }
+
+ALLOCATES static inline void *array_grown(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (items != NULL && needed <= *capacity)
+        return items;
+    *capacity = GREATER(needed, *capacity + *capacity / 2 + 4);
+    return memory_resize(items, *capacity, size);
+}
+
+/* Makes room for `extra` more items. */
+#define array_reserve(array, extra)                                                             \
+    ((array)->items = array_grown((array)->items, &(array)->capacity, (array)->count + (extra), \
+                                  sizeof *(array)->items))
+
+#define array_push(array, ...) \
+    (array_reserve(array, 1), (array)->items[(array)->count++] = (__VA_ARGS__))
+
+#define array_sort(array, compare)                                                               \
+    ((array)->count > 1 ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare) \
+                        : (void)0)
+
+#define array_free(array) \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+#endif

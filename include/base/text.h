@@ -1,0 +1,28 @@
+/* Helpers for text. What comes from a report is cleaned before it reaches any output. */
+#ifndef NSYS2PRV_BASE_TEXT_H
+#define NSYS2PRV_BASE_TEXT_H
+
+#include "base/buffer.h"
+
+/* Appends the text as one line of valid UTF-8: control characters become spaces, broken sequences
+ * become U+FFFD, and spaces at both ends go. */
+void text_append_clean(struct buffer *out, const char *text, size_t size);
+
+/* The same as a new string, which the caller frees. */
+ALLOCATES char *text_clean(const char *text);
+
+/* Bytes that belong to someone else, with no terminator. */
+struct slice {
+    const char *bytes;
+    size_t size;
+};
+
+int slice_compare(struct slice a, struct slice b);
+
+/* The line that starts at `offset`, with its newline. */
+struct slice text_line_at(const struct buffer *lines, size_t offset);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+#endif

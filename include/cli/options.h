@@ -1,0 +1,26 @@
+/* The command line. */
+#ifndef NSYS2PRV_CLI_OPTIONS_H
+#define NSYS2PRV_CLI_OPTIONS_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+enum request { REQUEST_CONVERT, REQUEST_HELP, REQUEST_VERSION };
+
+/* The strings are the arguments themselves. */
+struct options {
+    enum request request;
+    char *const *inputs;
+    size_t input_count;
+    const char *output;
+    const char *nsys, *stage_dir; /* or NULL */
+    size_t memory;
+};
+
+extern const char OPTIONS_HELP[];
+
+MUST_CHECK int options_parse(struct options *options, int count, char **arguments,
+                             struct error *error);
+
+#endif

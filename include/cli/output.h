@@ -1,0 +1,31 @@
+/* The output files. They are made in a draft folder beside their places, and renamed when all are
+ * whole, so that a failure leaves an earlier trace as it was. */
+#ifndef NSYS2PRV_CLI_OUTPUT_H
+#define NSYS2PRV_CLI_OUTPUT_H
+
+#include "cli/options.h"
+#include "parallel/team.h"
+
+/* In the order of renaming: a new .prv never stands beside old labels. */
+enum output_file { OUTPUT_PCF, OUTPUT_ROW, OUTPUT_SUMMARY, OUTPUT_PRV, OUTPUT_COUNT };
+
+/* All zeros is one that was never prepared. */
+struct output {
+    char *draft_folder;
+    char *paths[OUTPUT_COUNT], *draft_paths[OUTPUT_COUNT];
+};
+
+/* Collective. Checks the name, and makes the draft folder. */
+MUST_CHECK int output_prepare(struct output *output, const struct team *team,
+                              const struct options *options, struct error *error);
+
+/* For a file that one rank writes. */
+MUST_CHECK int output_write(const struct output *output, enum output_file file,
+                            const struct buffer *contents, struct error *error);
+
+/* For one rank to call. */
+MUST_CHECK int output_publish(const struct output *output, struct error *error);
+
+void output_free(struct output *output);
+
+#endif

@@ -1,0 +1,25 @@
+/* Which inputs there are, and which rank converts each. */
+#ifndef NSYS2PRV_CLI_PLAN_H
+#define NSYS2PRV_CLI_PLAN_H
+
+#include "cli/options.h"
+#include "parallel/team.h"
+#include "source/input.h"
+
+/* All zeros is an empty plan. The arrays have an entry for each input. */
+struct plan {
+    struct input *inputs;
+    int *owners;
+    char *nsys; /* NULL unless this rank has a report to export */
+};
+
+/* Collective. Checks every input, deals them out, and finds nsys. */
+MUST_CHECK int plan_make(struct plan *plan, const struct team *team, const struct options *options,
+                         struct error *error);
+
+/* Deals the largest inputs first, each to the rank with the least work so far. */
+void plan_deal(const struct input *inputs, size_t count, int rank_count, int *owners);
+
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,37 @@
+/* One run of the converter, phase by phase. Each phase is collective, and fails on all ranks or on
+ * none. */
+#ifndef NSYS2PRV_CLI_RUN_H
+#define NSYS2PRV_CLI_RUN_H
+
+#include "cli/output.h"
+#include "cli/plan.h"
+#include "parallel/progress.h"
+#include "paraver/pcf.h"
+
+struct run {
+    struct team team;
+    struct error error;
+    struct options options;
+    struct progress progress;
+
+    struct output output;
+    struct plan plan;
+    char *scratch_folder; /* this rank's own, or NULL */
+    char **stage_paths;   /* per input; NULL for those of other ranks */
+
+    struct job job;
+    struct numbered_names names; /* this rank's share */
+    int64_t trace_bytes;
+};
+
+/* Exports, translates and stages this rank's inputs. */
+MUST_CHECK int run_stage_inputs(struct run *run);
+
+MUST_CHECK int run_write_trace(struct run *run);
+
+/* Writes the .pcf, the .row and the summary, and renames everything into place. */
+MUST_CHECK int run_describe(struct run *run);
+
+void run_print_closing(const struct run *run);
+
+#endif

@@ -1,0 +1,18 @@
+/* Labels and numbers of the types that NVTX domains and categories get. */
+#ifndef NSYS2PRV_ENCODING_NVTX_TYPES_H
+#define NSYS2PRV_ENCODING_NVTX_TYPES_H
+
+#include "encoding/types.h"
+
+#include <stddef.h>
+
+/* The type for ranges and marks. NULL stands for the default domain or category. The label and the
+ * list are new strings, for nvtx_type_free(). */
+struct event_type nvtx_type(const char *domain, const char *category, bool start_end);
+void nvtx_type_free(struct event_type *type);
+
+/* Gives numbers from nsys2prv's blocks of 100 a domain, as far as they reach. The types must be
+ * sorted by list and label. Those that get none keep the number 0. */
+void nvtx_number_types(struct event_type *types, size_t count);
+
+#endif

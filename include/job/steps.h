@@ -1,0 +1,13 @@
+/* The steps of job_assemble(), in their order. */
+#ifndef NSYS2PRV_JOB_STEPS_H
+#define NSYS2PRV_JOB_STEPS_H
+
+#include "job/job.h"
+
+MUST_CHECK int job_number_tasks(struct job *job, struct error *error);
+void job_number_gpus(struct job *job);
+void job_number_rows(struct job *job);
+void job_number_types(struct job *job);
+void job_share_host_clocks(struct job *job);
+
+#endif

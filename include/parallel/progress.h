@@ -1,0 +1,31 @@
+/* Shows on the leader's stderr how far long work has come. Short work shows nothing. */
+#ifndef NSYS2PRV_PARALLEL_PROGRESS_H
+#define NSYS2PRV_PARALLEL_PROGRESS_H
+
+#include "parallel/team.h"
+
+struct progress {
+    const struct team *team;
+    bool on_terminal, line_open;
+    double started, next_due;
+
+    const char *activity, *unit;
+    int64_t done, total;
+};
+
+void progress_start(struct progress *progress, const struct team *team);
+void progress_phase(struct progress *progress, const char *activity, int64_t total,
+                    const char *unit);
+
+/* For work whose extent every rank knows. */
+void progress_set(struct progress *progress, int64_t done);
+
+/* For work that ranks do apart: each tells of every piece that it finishes or gives up, and then
+ * calls progress_await(), which keeps the leader until it has heard of all. */
+void progress_count_one(struct progress *progress);
+void progress_await(struct progress *progress);
+
+/* Clears the line, so that other text can follow. */
+void progress_stop(struct progress *progress);
+
+#endif

@@ -1,0 +1,25 @@
+/* One file that all ranks write with MPI-IO. Every function is collective, and fails on all ranks
+ * or on none. */
+#ifndef NSYS2PRV_PARALLEL_SHARED_FILE_H
+#define NSYS2PRV_PARALLEL_SHARED_FILE_H
+
+#include "parallel/team.h"
+
+struct shared_file {
+    const struct team *team;
+    MPI_File handle;
+    const char *shown_path; /* the name that it will have */
+    int64_t size;
+    struct error *error;
+};
+
+MUST_CHECK int shared_file_create(struct shared_file *file, const struct team *team,
+                                  const char *path, const char *shown_path, struct error *error);
+
+/* Adds every rank's bytes, in order of rank. */
+MUST_CHECK int shared_file_append(struct shared_file *file, const struct buffer *bytes);
+
+/* Call it if the file was created, after a failure too. */
+MUST_CHECK int shared_file_close(struct shared_file *file);
+
+#endif

@@ -1,0 +1,38 @@
+/* One line of the trace, as it is staged and sent between ranks. */
+#ifndef NSYS2PRV_REPORT_RECORD_H
+#define NSYS2PRV_REPORT_RECORD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum record_kind {
+    RECORD_BEGIN = 0, /* one value for each type of its layout */
+    RECORD_END = 1,   /* no values: it sets every type of its layout to 0 */
+    RECORD_ARROW = 2, /* the values of enum arrow_value, and no layout */
+};
+
+enum arrow_value { ARROW_RECEIVER, ARROW_SIZE, ARROW_TAG, ARROW_VALUE_COUNT };
+
+/* In a stage, times, rows, layouts and names are the report's own; in the merge, the job's. */
+struct record {
+    int64_t time;
+    int64_t partner; /* the time of the interval's other side, or of the arrow's arrival */
+    uint32_t row;
+    uint32_t layout;
+    uint16_t kind;
+    uint16_t value_count;
+    uint32_t source; /* not staged: the number of its stream in the job, for ties in time */
+};
+
+/* In the merge, a record's values follow it directly. */
+static inline const int64_t *record_values(const struct record *record)
+{
+    return (const int64_t *)(record + 1);
+}
+
+static inline size_t record_size(const struct record *record)
+{
+    return sizeof *record + record->value_count * sizeof(int64_t);
+}
+
+#endif

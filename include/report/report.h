@@ -1,0 +1,79 @@
+/* The description of one report: everything but its events and their names. It is small enough for
+ * every rank to hold that of every report. Times are nanoseconds from the start of the capture. */
+#ifndef NSYS2PRV_REPORT_REPORT_H
+#define NSYS2PRV_REPORT_REPORT_H
+
+#include "encoding/catalog.h"
+#include "report/tally.h"
+
+#define NO_TIME INT64_MIN
+enum { NO_RANK = -1 };
+
+/* nsys packs a thread into one number: 24 bits of thread, 24 of process, and the machine above. */
+static inline int64_t process_id_of(int64_t global_id)
+{
+    return (int64_t)((uint64_t)global_id >> 24);
+}
+
+static inline uint32_t low_id_of(int64_t id)
+{
+    return (uint32_t)(id & 0xffffff);
+}
+
+struct process {
+    int64_t id; /* the pid is its low_id_of() */
+    int64_t rank;
+};
+
+struct gpu {
+    int64_t index;           /* nsys's number for it on its node */
+    char *uuid, *bus, *name; /* empty where not recorded */
+    bool assumed;            /* the report does not prove that its streams ran on this one */
+};
+
+/* In the order of a task's rows. */
+enum row_kind { ROW_THREAD, ROW_STREAM };
+
+/* One line of Paraver's timeline. */
+struct row {
+    enum row_kind kind;
+    uint32_t process;
+    uint32_t gpu;  /* NO_INDEX for a thread */
+    uint32_t id;   /* of the thread or stream */
+    uint32_t lane; /* above 0 for the further rows that take overlapping work */
+};
+
+struct report {
+    char *host;           /* empty where not recorded */
+    int64_t wall_start;   /* since the Unix epoch, or NO_TIME */
+    int64_t system_start; /* on the host's monotonic clock, or NO_TIME */
+    int64_t last_time;    /* of any record */
+    int64_t digest;       /* of the events: orders reports that nothing else tells apart */
+
+    ARRAY(struct process) processes;
+    ARRAY(struct gpu) gpus;
+    ARRAY(struct row) rows;
+    struct catalog catalog;
+
+    ARRAY(struct tally) tallies;
+    int64_t events[CATEGORY_COUNT];
+    int64_t arrows, work_without_call;
+
+    struct dictionary process_keys, row_keys;
+};
+
+void report_init(struct report *report);
+
+/* These return an index, and add only what is new. */
+uint32_t report_add_process(struct report *report, int64_t id);
+uint32_t report_add_row(struct report *report, struct row row);
+
+/* These always add, and clean the text. NULL counts as empty. */
+uint32_t report_add_gpu(struct report *report, int64_t index, const char *uuid, const char *bus,
+                        const char *name);
+uint32_t report_add_tally(struct report *report, const char *table);
+
+int64_t report_event_count(const struct report *report);
+void report_free(struct report *report);
+
+#endif

@@ -1,0 +1,42 @@
+/* The account of one table of a report: rows read = rows written + rows left out. */
+#ifndef NSYS2PRV_REPORT_TALLY_H
+#define NSYS2PRV_REPORT_TALLY_H
+
+#include "base/memory.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum reason {
+    REASON_SAME_CALL,
+    REASON_BACKTRACE_COPY,
+    REASON_DEFINITION,
+    REASON_NOT_TRANSLATED,
+    REASON_UNKNOWN_KIND,
+    REASON_INVALID_TIME,
+    REASON_NO_END,
+    REASON_UNKNOWN_START,
+    REASON_COUNT
+};
+
+struct reason_info {
+    const char *key;
+    bool is_loss; /* a real event of a translated table is missing from the trace */
+};
+
+extern const struct reason_info REASONS[REASON_COUNT];
+
+struct tally {
+    char *table;
+    int64_t read, written;
+    int64_t unended; /* of those written */
+    int64_t left_out[REASON_COUNT];
+};
+
+bool tally_adds_up(const struct tally *tally);
+
+/* The counts alone, in the form that stages and the summary share. */
+json_t *tally_to_json(const struct tally *tally);
+void tally_read_json(struct tally *tally, const json_t *json);
+
+#endif

@@ -1,0 +1,79 @@
+/* A SQLite export, read without locks, journals or any other write. */
+#ifndef NSYS2PRV_SOURCE_DATABASE_H
+#define NSYS2PRV_SOURCE_DATABASE_H
+
+#include "base/dictionary.h"
+
+#include <sqlite3.h>
+
+/* All zeros is a closed database. */
+struct database {
+    sqlite3 *connection;
+    const char *shown_path; /* the input that the user named */
+    bool exported_here;
+    struct error *error;
+
+    sqlite3_stmt *string_query;
+    struct dictionary string_ids;
+    ARRAY(char *) strings;
+};
+
+/* `path` differs from `shown_path` for an export that we made of it. */
+MUST_CHECK int database_open(struct database *database, const char *path, const char *shown_path,
+                             struct error *error);
+void database_close(struct database *database);
+
+bool database_has_table(struct database *database, const char *table);
+bool database_has_column(struct database *database, const char *table, const char *column);
+
+/* The current row of a scan. Cells are numbered as the scan's columns. */
+typedef sqlite3_stmt cells;
+
+struct scan {
+    const char *table;
+    const char *const *columns; /* ends with NULL; one that begins with '?' may be absent */
+    const char *condition;      /* SQL, or NULL for all rows */
+    int (*visit)(void *context, cells *row);
+};
+
+/* Visits the rows in stored order. An absent table has none; an absent column is NULL. */
+MUST_CHECK int database_scan(struct database *database, const struct scan *scan, void *context);
+
+/* These three leave a failure in the database's error, and otherwise act as if nothing was found.
+ */
+
+/* The first such value as a new string, or NULL. */
+char *database_first_text(struct database *database, const char *table, const char *column,
+                          const char *condition);
+int64_t database_row_count(struct database *database, const char *table);
+
+/* An entry of StringIds as clean text, or "". It lasts as long as the database. Entries are fetched
+ * one by one, because the table also holds the recording machine's environment. */
+const char *database_string(struct database *database, int64_t id);
+
+static inline bool cell_is_null(cells *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL;
+}
+
+/* 0 for NULL. */
+static inline int64_t cell_integer(cells *row, int column)
+{
+    return sqlite3_column_int64(row, column);
+}
+
+static inline int64_t cell_integer_or(cells *row, int column, int64_t if_null)
+{
+    return cell_is_null(row, column) ? if_null : cell_integer(row, column);
+}
+
+/* As recorded, not clean; NULL for NULL. */
+static inline const char *cell_text(cells *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}
+
+/* The cell as clean text, kept in `storage`; "" for NULL. */
+const char *cell_clean_text(cells *row, int column, struct buffer *storage);
+
+#endif

@@ -1,0 +1,32 @@
+/* Recognises input files by their content. */
+#ifndef NSYS2PRV_SOURCE_INPUT_H
+#define NSYS2PRV_SOURCE_INPUT_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum input_kind { INPUT_REPORT, INPUT_EXPORT };
+
+/* A release of Nsight Systems, such as 2024.5.1. All zeros where unknown. */
+struct nsys_version {
+    int year, release, patch;
+};
+
+/* Holds no pointers, so that it can be sent to other ranks as it is. */
+struct input {
+    enum input_kind kind;
+    int64_t size;
+    struct nsys_version recorded_with; /* reports say, since late 2023 */
+};
+
+MUST_CHECK int input_probe(struct input *input, const char *path, struct error *error);
+
+/* Whether the path is a report or an export, by content or else by name. */
+bool input_is_likely(const char *path);
+
+/* Reads three numbers with one character between them. */
+struct nsys_version nsys_version_parse(const char *text);
+int nsys_version_compare(struct nsys_version a, struct nsys_version b);
+
+#endif

@@ -1,0 +1,31 @@
+/* Joins CUDA calls to the GPU work that they launched, by sorting both on the correlation id. */
+#ifndef NSYS2PRV_STAGE_ARROWS_H
+#define NSYS2PRV_STAGE_ARROWS_H
+
+#include "stage/writer.h"
+#include "store/sorter.h"
+
+enum link_role { LINK_NONE, LINK_CALL, LINK_KERNEL, LINK_MEMORY };
+
+/* An interval's part in a launch. */
+struct link {
+    enum link_role role;
+    int64_t correlation; /* unique only within a process; 0 for none */
+    int64_t bytes;
+};
+
+struct arrows {
+    struct report *report;
+    struct sorter *sides, *joined;
+};
+
+void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
+                 struct error *error);
+MUST_CHECK int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row,
+                          int64_t start);
+
+/* Writes the stream of arrows, and counts them in the report. */
+MUST_CHECK int arrows_stage(struct arrows *arrows, struct stage_writer *stage);
+void arrows_free(struct arrows *arrows);
+
+#endif

@@ -1,0 +1,27 @@
+/* The layout of a staged file, shared by its writer and reader: see docs/stage-format.md. */
+#ifndef NSYS2PRV_STAGE_FORMAT_H
+#define NSYS2PRV_STAGE_FORMAT_H
+
+#include <hdf5.h>
+
+enum { STAGE_FORMAT_VERSION = 1 };
+
+#define STAGE_VERSION_ATTRIBUTE "nsys2prv_mpi_stage_version"
+#define STAGE_DESCRIPTION "description"
+#define STAGE_NAMES "names"
+#define STAGE_SYNC_POINTS "sync_points"
+
+/* Each stream is in time order by itself. */
+enum stage_stream { STREAM_EVENTS, STREAM_ARROWS, STREAM_COUNT };
+
+struct stream_tables {
+    const char *records, *values;
+};
+
+extern const struct stream_tables STREAM_TABLES[STREAM_COUNT];
+
+/* These types last as long as the process. */
+hid_t stage_record_type(void);
+hid_t stage_sync_point_type(void);
+
+#endif

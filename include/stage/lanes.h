@@ -1,0 +1,42 @@
+/* Keeps intervals that cross apart. In Paraver a 0 ends whichever interval of its type began last,
+ * so those that share a row and a type must nest. One that would not moves to a further lane. */
+#ifndef NSYS2PRV_STAGE_LANES_H
+#define NSYS2PRV_STAGE_LANES_H
+
+#include "report/report.h"
+
+enum overlap_rule {
+    OVERLAP_STREAM, /* nothing on the row overlaps, even by nesting; a lane is a further row */
+    OVERLAP_CALL,   /* intervals of one type nest; a lane is a further row */
+    OVERLAP_RANGE,  /* intervals of one type nest; a lane is a further type */
+};
+
+struct placement {
+    int64_t start, end;
+    uint32_t row, layout;
+};
+
+/* The intervals that are open on a lane, outermost first. */
+typedef ARRAY(struct placement) lane;
+
+/* The lanes of one row, or of one row and type. */
+typedef ARRAY(uint32_t) track;
+
+/* All zeros but for the report is an empty set. */
+struct lanes {
+    struct report *report; /* gains the further rows and types */
+    ARRAY(lane) all;
+    ARRAY(track) tracks;
+    struct dictionary track_keys;
+};
+
+/* Opens the interval on the first lane where it fits, changes its row or layout to that lane's, and
+ * returns the lane. Intervals must come by start, after all that end by then have been closed. */
+uint32_t lanes_open(struct lanes *lanes, struct placement *interval, enum overlap_rule rule);
+
+/* Closes the lane's innermost interval, and returns it. */
+struct placement lanes_close(struct lanes *lanes, uint32_t number);
+
+void lanes_free(struct lanes *lanes);
+
+#endif

@@ -1,0 +1,47 @@
+/* Reads staged files. A file is open only during a call, as a rank may own thousands. */
+#ifndef NSYS2PRV_STAGE_READER_H
+#define NSYS2PRV_STAGE_READER_H
+
+#include "base/buffer.h"
+#include "report/record.h"
+#include "report/sync_point.h"
+#include "stage/format.h"
+
+/* Appends a table of bytes, STAGE_DESCRIPTION or STAGE_NAMES, to `out`. */
+MUST_CHECK int stage_read_text(const char *path, const char *table, struct buffer *out,
+                               struct error *error);
+MUST_CHECK int stage_read_sync_points(const char *path, sync_points *points, struct error *error);
+
+/* Goes through one stream, a batch at a time. */
+struct stream_reader {
+    const char *path;
+    enum stage_stream stream;
+    struct error *error;
+    size_t batch;
+    uint64_t length, records_loaded, values_loaded;
+
+    ARRAY(struct record) records;
+    ARRAY(int64_t) values;
+    size_t record_at, value_at;
+};
+
+/* Holds `batch` records at most. `path` must outlive the reader. */
+MUST_CHECK int stream_open(struct stream_reader *reader, const char *path, enum stage_stream stream,
+                           size_t batch, struct error *error);
+
+/* The current record, or NULL at the end. */
+static inline const struct record *stream_record(const struct stream_reader *reader)
+{
+    return reader->record_at < reader->records.count ? &reader->records.items[reader->record_at]
+                                                     : NULL;
+}
+
+static inline const int64_t *stream_values(const struct stream_reader *reader)
+{
+    return &reader->values.items[reader->value_at];
+}
+
+MUST_CHECK int stream_advance(struct stream_reader *reader);
+void stream_close(struct stream_reader *reader);
+
+#endif

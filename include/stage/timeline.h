@@ -1,0 +1,50 @@
+/* Takes a report's intervals in any order, and stages them as begins, ends and arrows in the one
+ * order that Paraver reads correctly. */
+#ifndef NSYS2PRV_STAGE_TIMELINE_H
+#define NSYS2PRV_STAGE_TIMELINE_H
+
+#include "stage/arrows.h"
+#include "stage/lanes.h"
+
+/* The end of an interval that was still open when the recording stopped. */
+#define UNENDED INT64_MAX
+
+struct span {
+    int64_t start, end;
+};
+
+/* A type of the report's catalog, and its value: for a type with a list, the number of a name. */
+struct pair {
+    uint32_t type;
+    int64_t value;
+};
+
+struct interval {
+    struct span span;
+    uint32_t row;
+    enum overlap_rule rule;
+    const struct pair *pairs; /* what it is, then its details */
+    size_t pair_count;
+    struct link link;
+    uint32_t tally; /* the account that it is written to */
+};
+
+struct timeline {
+    struct report *report;
+    struct scratch scratch;
+    struct error *error;
+    struct sorter *intervals;
+    int64_t latest_time;
+    ARRAY(uint32_t) layout; /* working space */
+};
+
+void timeline_init(struct timeline *timeline, struct report *report, struct scratch scratch,
+                   struct error *error);
+MUST_CHECK int timeline_add(struct timeline *timeline, const struct interval *interval);
+
+/* Unended intervals last until `recording_end`, or until the latest time of any other. */
+MUST_CHECK int timeline_stage(struct timeline *timeline, int64_t recording_end,
+                              struct stage_writer *stage);
+void timeline_free(struct timeline *timeline);
+
+#endif

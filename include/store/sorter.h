@@ -1,0 +1,29 @@
+/* A stable sort of any number of items in bounded memory. What does not fit is spilled to an HDF5
+ * file in sorted runs, which are merged as they are read. */
+#ifndef NSYS2PRV_STORE_SORTER_H
+#define NSYS2PRV_STORE_SORTER_H
+
+#include "base/error.h"
+#include "base/heap.h"
+
+/* Where sorters spill, and how many bytes each may hold. */
+struct scratch {
+    const char *folder;
+    size_t memory;
+};
+
+struct sorter;
+
+/* `name` must differ from that of every other live sorter in the folder. */
+struct sorter *sorter_create(struct scratch scratch, const char *name, struct error *error);
+
+/* Returns room for an item of `size` bytes, to be filled before the next call; NULL on failure. */
+MUST_CHECK void *sorter_add(struct sorter *sorter, struct key key, size_t size);
+
+/* Hands every item to `take`, in order, and stops at its first failure. Call it once. */
+MUST_CHECK int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item),
+                            void *context);
+
+void sorter_destroy(struct sorter *sorter);
+
+#endif

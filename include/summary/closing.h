@@ -1,0 +1,15 @@
+/* The few lines that end a run on the terminal. */
+#ifndef NSYS2PRV_SUMMARY_CLOSING_H
+#define NSYS2PRV_SUMMARY_CLOSING_H
+
+#include "job/job.h"
+
+struct outcome {
+    const char *trace_path, *summary_path;
+    int64_t trace_bytes;
+    double seconds;
+};
+
+void closing_format(const struct job *job, const struct outcome *outcome, struct buffer *out);
+
+#endif

@@ -1,0 +1,18 @@
+/* OUT.summary.json. Its keys are public: see docs/usage.md. Like the trace, it is the same for any
+ * number of ranks and any order of arguments. */
+#ifndef NSYS2PRV_SUMMARY_SUMMARY_H
+#define NSYS2PRV_SUMMARY_SUMMARY_H
+
+#include "job/job.h"
+
+struct totals {
+    int64_t events[CATEGORY_COUNT];
+    int64_t arrows;
+    int64_t untranslated_rows;
+    size_t gpus_used;
+};
+
+struct totals summary_totals(const struct job *job);
+void summary_format(const struct job *job, int64_t trace_bytes, struct buffer *out);
+
+#endif

@@ -1,0 +1,24 @@
+/* What an export says about its recording: the host, the clocks and the MPI ranks. */
+#ifndef NSYS2PRV_TRANSLATE_CAPTURE_H
+#define NSYS2PRV_TRANSLATE_CAPTURE_H
+
+#include "report/report.h"
+#include "source/database.h"
+
+struct capture {
+    int64_t time_shift;     /* what the exporter added to every time */
+    int64_t duration;       /* or NO_TIME */
+    int64_t system_start;   /* or NO_TIME */
+    int64_t analysis_start; /* the system clock's start in some versions; or NO_TIME */
+    bool has_rank_table;
+};
+
+/* Fails if the database is no export that we can read. */
+MUST_CHECK int capture_read(struct capture *capture, struct database *database,
+                            struct report *report);
+
+/* Where there is no table of ranks, the thread name "MPI Rank N" tells. */
+void capture_note_thread_name(const struct capture *capture, struct report *report,
+                              int64_t global_tid, const char *name);
+
+#endif

@@ -1,0 +1,24 @@
+/* Finds the physical GPU behind a process's CUDA device number. */
+#ifndef NSYS2PRV_TRANSLATE_DEVICES_H
+#define NSYS2PRV_TRANSLATE_DEVICES_H
+
+#include "report/report.h"
+#include "source/database.h"
+
+struct devices {
+    struct report *report;
+    ARRAY(int64_t) default_ordinals; /* per GPU: its number when all are visible, or -1 */
+    char *visible;                   /* the recorded CUDA_VISIBLE_DEVICES, or NULL */
+    struct dictionary keys;          /* pid and device number */
+    ARRAY(uint32_t) gpu_of_key;
+};
+
+/* Adds the node's GPUs to the report. */
+MUST_CHECK int devices_read(struct devices *devices, struct database *database,
+                            struct report *report);
+
+/* An index into the report's GPUs. */
+uint32_t devices_gpu(struct devices *devices, int64_t pid, int64_t ordinal);
+void devices_free(struct devices *devices);
+
+#endif

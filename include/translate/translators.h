@@ -1,0 +1,17 @@
+/* One translator per programming model. Each reads its tables and adds intervals to the timeline.
+ */
+#ifndef NSYS2PRV_TRANSLATE_TRANSLATORS_H
+#define NSYS2PRV_TRANSLATE_TRANSLATORS_H
+
+#include "translate/translation.h"
+
+MUST_CHECK int translate_cuda_calls(struct translation *translation);
+MUST_CHECK int translate_gpu_work(struct translation *translation);
+MUST_CHECK int translate_nvtx(struct translation *translation);
+MUST_CHECK int translate_mpi(struct translation *translation);
+
+/* Takes a range of the NVTX domain "MPI", which is how some MPI calls are stored. */
+MUST_CHECK int translate_mpi_range(struct translation *translation, struct span span,
+                                   int64_t global_tid, const char *function);
+
+#endif

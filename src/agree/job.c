@@ -1,0 +1,61 @@
+#include "agree/agree.h"
+#include "report/description.h"
+#include "stage/reader.h"
+
+#include <string.h>
+
+/* Precedes each description. */
+struct envelope {
+    size_t input, size;
+};
+
+static int pack_description(struct buffer *packed, size_t input, const char *stage_path,
+                            struct error *error)
+{
+    struct buffer text = {0};
+    int result = stage_read_text(stage_path, STAGE_DESCRIPTION, &text, error);
+    buffer_append(packed, &(struct envelope){input, text.size}, sizeof(struct envelope));
+    buffer_append(packed, text.bytes, text.size);
+    buffer_free(&text);
+    return result;
+}
+
+static int unpack_descriptions(const struct buffer *packed, char *const *paths,
+                               char *const *stage_paths, struct job *job, struct error *error)
+{
+    for (size_t offset = 0; offset < packed->size;) {
+        struct envelope envelope;
+        memcpy(&envelope, buffer_at(packed, offset), sizeof envelope);
+        offset += sizeof envelope;
+
+        struct job_report member = {.path = paths[envelope.input],
+                                    .stage_path = stage_paths[envelope.input]};
+        int result = description_read(&member.report, buffer_at(packed, offset), envelope.size);
+        array_push(&job->reports, member);
+        if (result < 0)
+            return fail(error, STATUS_STORAGE,
+                        "%s: its staged file was damaged after it was written. Choose another "
+                        "folder with --stage-dir.",
+                        member.path);
+        offset += envelope.size;
+    }
+    return 0;
+}
+
+int agree_on_job(const struct team *team, char *const *paths, char *const *stage_paths,
+                 size_t count, struct job *job, struct error *error)
+{
+    struct buffer own = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (stage_paths[i] != NULL && pack_description(&own, i, stage_paths[i], error) < 0)
+            break;
+    }
+
+    struct buffer all = {0};
+    bool assembled = team_share(team, &own, &all, error) == 0 &&
+                     unpack_descriptions(&all, paths, stage_paths, job, error) == 0 &&
+                     job_assemble(job, error) == 0;
+    buffer_free(&own);
+    buffer_free(&all);
+    return team_agree(team, error) == 0 && assembled ? 0 : -1;
+}

@@ -1,0 +1,210 @@
+/* A name's value is its place in its list, sorted over the whole job. Names can be as many as
+ * events, so no rank sees them all: each is sent to the rank that numbers its range of the order.
+ */
+#include "agree/agree.h"
+#include "agree/partition.h"
+#include "stage/reader.h"
+
+struct own_names {
+    struct dictionary lines;
+    numbered_lines sorted; /* a number is the line's in `lines` */
+    size_t *counts;        /* of each report's names */
+};
+
+static int compare_lines(const void *a, const void *b)
+{
+    return slice_compare(((const struct numbered_line *)a)->line,
+                         ((const struct numbered_line *)b)->line);
+}
+
+/* Until the values are known, `value_of_name` holds numbers of the rank's own dictionary. */
+static int load_report_names(struct own_names *own, struct job_report *member, size_t *count,
+                             struct error *error)
+{
+    struct buffer lines = {0};
+    ARRAY(uint32_t) numbers = {0};
+    int result = stage_read_text(member->stage_path, STAGE_NAMES, &lines, error);
+    for (size_t offset = 0; result == 0 && offset < lines.size;) {
+        struct slice line = text_line_at(&lines, offset);
+        array_push(&numbers, dictionary_add(&own->lines, line.bytes, line.size));
+        offset += line.size;
+    }
+    member->value_of_name = numbers.items;
+    *count = numbers.count;
+    buffer_free(&lines);
+    return result;
+}
+
+/* Whichever rank gets a list's head starts that list's block in the .pcf. */
+static void add_list_heads(struct own_names *own, const struct job *job)
+{
+    for (size_t i = 0; i < dictionary_count(&job->lists); i++) {
+        size_t size = 0;
+        const char *name = dictionary_key(&job->lists, i, &size);
+        struct buffer head = {0};
+        char *list = format_string("%.*s", (int)size, name);
+        name_append_line(&head, list, 0, "");
+        dictionary_add(&own->lines, head.bytes, head.size);
+        free(list);
+        buffer_free(&head);
+    }
+}
+
+static void load_own_names(const struct team *team, struct job *job, struct own_names *own,
+                           struct error *error)
+{
+    own->counts = memory_zeroed(job->reports.count, sizeof *own->counts);
+    for (size_t i = 0; i < job->reports.count; i++) {
+        if (job->reports.items[i].stage_path != NULL &&
+            load_report_names(own, &job->reports.items[i], &own->counts[i], error) < 0)
+            return;
+    }
+    if (team_leads(team))
+        add_list_heads(own, job);
+
+    for (uint32_t i = 0; i < dictionary_count(&own->lines); i++) {
+        struct slice line;
+        line.bytes = dictionary_key(&own->lines, i, &line.size);
+        array_push(&own->sorted, (struct numbered_line){line, i});
+    }
+    array_sort(&own->sorted, compare_lines);
+}
+
+static int send_names(const struct team *team, const numbered_lines *sorted,
+                      struct parcels *received, struct error *error)
+{
+    int64_t *counts = memory_zeroed((size_t)team->size, sizeof *counts);
+    struct parcels sent = parcels_for(team);
+    int result = partition_lines(team, sorted->items, sorted->count, counts, error);
+    for (size_t i = 0, rank = 0; result == 0 && i < sorted->count; i++) {
+        while (counts[rank] == 0)
+            rank++;
+        counts[rank]--;
+        buffer_append(&sent.bytes, sorted->items[i].line.bytes, sorted->items[i].line.size);
+        sent.sizes[rank] += (int64_t)sorted->items[i].line.size;
+    }
+    if (result == 0)
+        result = team_exchange(team, sent.bytes.bytes, sent.sizes, received, error);
+    parcels_free(&sent);
+    free(counts);
+    return result;
+}
+
+/* The list whose next value the name takes; NO_INDEX for a head or a name with a fixed value. */
+static uint32_t counting_list(const struct job *job, struct name name)
+{
+    if (name.fixed_value != 0 || name.text.size == 0)
+        return NO_INDEX;
+    return dictionary_find(&job->lists, name.list.bytes, name.list.size);
+}
+
+/* For each list, the value of the first name in this rank's range. */
+static int64_t *first_values(const struct team *team, const struct job *job,
+                             const numbered_lines *range)
+{
+    size_t list_count = dictionary_count(&job->lists);
+    int64_t *first = memory_zeroed(list_count, sizeof *first);
+    int64_t *totals = memory_zeroed(list_count, sizeof *totals);
+    for (size_t i = 0; i < range->count; i++) {
+        uint32_t list = counting_list(job, name_parse(range->items[i].line));
+        if (list != NO_INDEX)
+            first[list] = ++totals[list];
+    }
+    team_sum_before(team, first, list_count);
+    team_reduce(team, MPI_SUM, totals, list_count);
+
+    int64_t list_start = 1;
+    for (size_t i = 0; i < list_count; i++) {
+        uint32_t stated = i < BUILTIN_LIST_COUNT ? BUILTIN_LISTS[i].first_value : 1;
+        list_start = stated != 0 ? stated : list_start;
+        first[i] += list_start;
+        list_start += totals[i];
+    }
+    free(totals);
+    return first;
+}
+
+/* Splits what arrived into lines, numbered by arrival, and sizes the answer to each rank. */
+static void list_arrivals(const struct team *team, const struct parcels *received,
+                          numbered_lines *arrivals, struct parcels *answers)
+{
+    size_t offset = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        for (size_t end = offset + (size_t)received->sizes[rank]; offset < end;) {
+            struct numbered_line arrival = {text_line_at(&received->bytes, offset),
+                                            (uint32_t)arrivals->count};
+            array_push(arrivals, arrival);
+            answers->sizes[rank] += (int64_t)sizeof(uint32_t);
+            offset += arrival.line.size;
+        }
+    }
+}
+
+/* Numbers the distinct names of this rank's range, and answers every arrival with its value. */
+static void number_range(const struct team *team, const struct job *job,
+                         const struct parcels *received, numbered_lines *range,
+                         struct parcels *answers)
+{
+    numbered_lines arrivals = {0};
+    list_arrivals(team, received, &arrivals, answers);
+    array_sort(&arrivals, compare_lines);
+
+    uint32_t *answer = buffer_extend(&answers->bytes, arrivals.count * sizeof *answer);
+    for (size_t i = 0; i < arrivals.count; i++) {
+        if (i == 0 || compare_lines(&arrivals.items[i - 1], &arrivals.items[i]) != 0)
+            array_push(range, arrivals.items[i]);
+        answer[arrivals.items[i].number] = (uint32_t)range->count - 1;
+    }
+
+    int64_t *next_value = first_values(team, job, range);
+    for (size_t i = 0; i < range->count; i++) {
+        struct name name = name_parse(range->items[i].line);
+        uint32_t list = counting_list(job, name);
+        range->items[i].number = list != NO_INDEX ? (uint32_t)next_value[list]++ : name.fixed_value;
+    }
+    for (size_t i = 0; range->count > 0 && i < arrivals.count; i++)
+        answer[i] = range->items[answer[i]].number;
+    free(next_value);
+    array_free(&arrivals);
+}
+
+/* The answers come in the order in which the names were sent. */
+static void adopt_values(struct job *job, const struct own_names *own, const uint32_t *answers)
+{
+    uint32_t *values = memory_zeroed(own->sorted.count, sizeof *values);
+    for (size_t i = 0; i < own->sorted.count; i++)
+        values[own->sorted.items[i].number] = answers[i];
+    for (size_t i = 0; i < job->reports.count; i++) {
+        uint32_t *value_of_name = job->reports.items[i].value_of_name;
+        for (size_t j = 0; j < own->counts[i]; j++)
+            value_of_name[j] = values[value_of_name[j]];
+    }
+    free(values);
+}
+
+int agree_on_names(const struct team *team, struct job *job, struct numbered_names *share,
+                   struct error *error)
+{
+    struct own_names own = {0};
+    struct parcels received = parcels_for(team);
+    struct parcels answers = parcels_for(team);
+    struct parcels values = parcels_for(team);
+
+    load_own_names(team, job, &own, error);
+    int result = send_names(team, &own.sorted, &received, error);
+    if (result == 0) {
+        number_range(team, job, &received, &share->lines, &answers);
+        result = team_exchange(team, answers.bytes.bytes, answers.sizes, &values, error);
+    }
+    if (result == 0)
+        adopt_values(job, &own, buffer_at(&values.bytes, 0));
+
+    share->storage = received.bytes;
+    free(received.sizes);
+    parcels_free(&answers);
+    parcels_free(&values);
+    dictionary_free(&own.lines);
+    array_free(&own.sorted);
+    free(own.counts);
+    return result;
+}

@@ -1,0 +1,58 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int folder_make(const char *path)
+{
+    char *partial = memory_copy_string(path);
+    for (char *slash = strchr(partial, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(partial, 0777); /* if a parent cannot be made, the last call tells why */
+        *slash = '/';
+    }
+    free(partial);
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : -1;
+}
+
+char *folder_make_unique(const char *prefix)
+{
+    char *path = format_string("%sXXXXXX", prefix);
+    if (mkdtemp(path) != NULL)
+        return path;
+    int cause = errno;
+    free(path);
+    errno = cause;
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    enum { OPEN_FOLDERS = 4 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+int file_write(const char *path, const struct buffer *contents)
+{
+    FILE *file = fopen(path, "w");
+    if (file == NULL)
+        return -1;
+    if (fwrite(contents->bytes, 1, contents->size, file) == contents->size && fflush(file) == 0 &&
+        fsync(fileno(file)) == 0)
+        return fclose(file) == 0 ? 0 : -1;
+    int cause = errno;
+    fclose(file);
+    errno = cause;
+    return -1;
+}

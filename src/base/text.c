@@ -1,0 +1,85 @@
+#include "base/text.h"
+
+#include <string.h>
+
+static bool is_blank(unsigned char byte)
+{
+    return byte <= ' ' || byte == 0x7f;
+}
+
+/* How many bytes at the start belong to one character, and whether they complete it. */
+static size_t utf8_sequence(const unsigned char *bytes, size_t size, bool *complete)
+{
+    unsigned char lead = bytes[0];
+    *complete = lead < 0x80;
+    if (lead < 0xc2 || lead > 0xf4)
+        return 1;
+
+    /* The second byte's range rules out overlong forms, surrogates and anything past U+10FFFF. */
+    size_t needed = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    unsigned low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    unsigned high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    size_t length = 1;
+    for (; length < LESSER(needed, size) && bytes[length] >= low && bytes[length] <= high;
+         length++) {
+        low = 0x80;
+        high = 0xbf;
+    }
+    *complete = length == needed;
+    return length;
+}
+
+void text_append_clean(struct buffer *out, const char *text, size_t size)
+{
+    static const char REPLACEMENT[] = "\xef\xbf\xbd";
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t at = 0;
+    while (at < size && is_blank(bytes[at]))
+        at++;
+    while (size > at && is_blank(bytes[size - 1]))
+        size--;
+
+    while (at < size) {
+        bool complete = false;
+        size_t length = utf8_sequence(bytes + at, size - at, &complete);
+        if (!complete)
+            buffer_append(out, REPLACEMENT, sizeof REPLACEMENT - 1);
+        else if (length == 1)
+            *(unsigned char *)buffer_extend(out, 1) = is_blank(bytes[at]) ? ' ' : bytes[at];
+        else
+            buffer_append(out, bytes + at, length);
+        at += length;
+    }
+}
+
+char *text_clean(const char *text)
+{
+    struct buffer clean = {0};
+    text_append_clean(&clean, text, strlen(text));
+    return buffer_string(&clean);
+}
+
+int slice_compare(struct slice a, struct slice b)
+{
+    int order = memcmp(a.bytes, b.bytes, LESSER(a.size, b.size));
+    return order != 0 ? order : COMPARE(a.size, b.size);
+}
+
+struct slice text_line_at(const struct buffer *lines, size_t offset)
+{
+    const char *begin = lines->bytes + offset;
+    const char *newline = memchr(begin, '\n', lines->size - offset);
+    return (struct slice){begin,
+                          newline != NULL ? (size_t)(newline - begin) + 1 : lines->size - offset};
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}

@@ -1,0 +1,111 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <getopt.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SMALLEST_MEMORY = 64 * 1024, DEFAULT_MEMORY = 128 * 1024 * 1024 };
+enum { OPTION_NSYS = 256, OPTION_STAGE_DIR, OPTION_MEMORY };
+
+const char OPTIONS_HELP[] =
+    "Usage: [mpiexec -n N | srun -n N] nsys2prv-mpi [OPTION]... REPORT... OUT\n"
+    "\n"
+    "Turns the Nsight Systems reports of one job into one Paraver trace:\n"
+    "OUT.prv, OUT.pcf and OUT.row, with an account of it in OUT.summary.json.\n"
+    "A REPORT is an .nsys-rep or .qdrep file, or a SQLite export of one.\n"
+    "Any number of ranks gives the same trace.\n"
+    "\n"
+    "  --nsys=PATH      the nsys that exports reports; SQLite exports need none\n"
+    "                   (default: $NSYS_HOME/bin/nsys, then nsys on PATH)\n"
+    "  --stage-dir=DIR  where exports and stages lie during the run; it may be\n"
+    "                   local to each node (default: beside OUT)\n"
+    "  --memory=SIZE    what a rank may use to sort and merge events, such as 1G\n"
+    "                   (default: 128M)\n"
+    "  -h, --help       show this text\n"
+    "  -v, --version    show the version\n"
+    "\n"
+    "Exit status: 0 done, 1 internal error, 2 wrong command line, 3 bad report,\n"
+    "4 no working nsys, 5 cannot write, 6 interrupted.\n";
+
+static int parse_memory(const char *text, size_t *bytes, struct error *error)
+{
+    static const char UNITS[] = "KMGT";
+    char *end = NULL;
+    unsigned long long number = strtoull(text, &end, 10);
+    const char *unit = *end != '\0' ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    int shift = unit != NULL ? 10 * (int)(unit - UNITS + 1) : 0;
+    end += unit != NULL;
+
+    bool well_formed = isdigit((unsigned char)text[0]) &&
+                       (*end == '\0' || strcasecmp(end, "B") == 0 || strcasecmp(end, "iB") == 0);
+    if (!well_formed || number > (SIZE_MAX / 2) >> shift || number << shift < SMALLEST_MEMORY)
+        return fail(error, STATUS_USAGE,
+                    "--memory=%s: give a whole number of 64K or more, such as 512M or 2G.", text);
+    *bytes = number << shift;
+    return 0;
+}
+
+static int take_path(const char *option, const char **path, struct error *error)
+{
+    *path = optarg;
+    return *optarg != '\0' ? 0 : fail(error, STATUS_USAGE, "%s is empty. Give it a path.", option);
+}
+
+static int take_option(struct options *options, int option, const char *argument,
+                       struct error *error)
+{
+    switch (option) {
+    case 'h':
+        options->request = REQUEST_HELP;
+        return 0;
+    case 'v':
+        options->request = REQUEST_VERSION;
+        return 0;
+    case OPTION_NSYS:
+        return take_path("--nsys", &options->nsys, error);
+    case OPTION_STAGE_DIR:
+        return take_path("--stage-dir", &options->stage_dir, error);
+    case OPTION_MEMORY:
+        return parse_memory(optarg, &options->memory, error);
+    case ':':
+        return fail(error, STATUS_USAGE, "%s needs a value. See nsys2prv-mpi --help.", argument);
+    default:
+        if (optopt != 0 && strncmp(argument, "--", 2) != 0)
+            return fail(error, STATUS_USAGE, "unknown option -%c. See nsys2prv-mpi --help.",
+                        optopt);
+        return fail(error, STATUS_USAGE, "unknown option %s. See nsys2prv-mpi --help.", argument);
+    }
+}
+
+int options_parse(struct options *options, int count, char **arguments, struct error *error)
+{
+    static const struct option KNOWN[] = {
+        {"nsys", required_argument, NULL, OPTION_NSYS},
+        {"stage-dir", required_argument, NULL, OPTION_STAGE_DIR},
+        {"memory", required_argument, NULL, OPTION_MEMORY},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {0},
+    };
+    *options = (struct options){.memory = DEFAULT_MEMORY};
+    optind = 0; /* starts afresh */
+    for (int option = 0; (option = getopt_long(count, arguments, ":hv", KNOWN, NULL)) != -1;) {
+        if (take_option(options, option, arguments[optind - 1], error) < 0)
+            return -1;
+    }
+    if (options->request != REQUEST_CONVERT)
+        return 0;
+
+    if (count - optind < 2)
+        return fail(error, STATUS_USAGE,
+                    "give the reports and then a name for the output, as in: nsys2prv-mpi "
+                    "%s out. See nsys2prv-mpi --help.",
+                    optind < count ? arguments[optind] : "reports/*.nsys-rep");
+    options->inputs = arguments + optind;
+    options->input_count = (size_t)(count - optind - 1);
+    options->output = arguments[count - 1];
+    return 0;
+}

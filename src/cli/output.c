@@ -1,0 +1,126 @@
+#include "cli/output.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "source/input.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const ENDINGS[OUTPUT_COUNT] = {
+    [OUTPUT_PCF] = ".pcf",
+    [OUTPUT_ROW] = ".row",
+    [OUTPUT_SUMMARY] = ".summary.json",
+    [OUTPUT_PRV] = ".prv",
+};
+
+static int check_name(const char *given, const char *stem, struct error *error)
+{
+    if (input_is_likely(given))
+        return fail(error, STATUS_USAGE,
+                    "%s: the last argument names the output, but this is a report. Add a name for "
+                    "the output after the reports.",
+                    given);
+    const char *slash = strrchr(stem, '/');
+    const char *name = slash != NULL ? slash + 1 : stem;
+    if (name[strspn(name, ".")] == '\0')
+        return fail(
+            error, STATUS_USAGE,
+            "'%s': the output needs a name, not only a folder. Give one such as traces/out.",
+            given);
+    return 0;
+}
+
+static int check_place(const char *path, struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        return fail(error, STATUS_STORAGE,
+                    "%s: a folder is in the way of this output. Choose another output name.", path);
+    struct input input;
+    if (input_probe(&input, path, &(struct error){0}) == 0)
+        return fail(error, STATUS_USAGE,
+                    "%s: this is a report, and the output would replace it. Choose another output "
+                    "name.",
+                    path);
+    return 0;
+}
+
+static void make_draft_folder(const struct output *output, const char *given, const char *stem,
+                              struct buffer *folder, struct error *error)
+{
+    if (check_name(given, stem, error) < 0)
+        return;
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        if (check_place(output->paths[i], error) < 0)
+            return;
+    }
+
+    char *prefix = format_string("%s.partial.", stem);
+    char *made = folder_make_unique(prefix);
+    if (made != NULL)
+        buffer_printf(folder, "%s", made);
+    else
+        error_set(error, STATUS_STORAGE,
+                  "%s: cannot write in its folder: %s. Choose an existing folder that you may "
+                  "write to.",
+                  output->paths[OUTPUT_PRV], strerror(errno));
+    free(made);
+    free(prefix);
+}
+
+int output_prepare(struct output *output, const struct team *team, const struct options *options,
+                   struct error *error)
+{
+    char *stem = memory_copy_string(options->output);
+    if (text_ends_with(stem, ENDINGS[OUTPUT_PRV]))
+        stem[strlen(stem) - strlen(ENDINGS[OUTPUT_PRV])] = '\0';
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        output->paths[i] = format_string("%s%s", stem, ENDINGS[i]);
+
+    struct buffer folder = {0};
+    if (team_leads(team))
+        make_draft_folder(output, options->output, stem, &folder, error);
+    free(stem);
+
+    team_broadcast(team, &folder);
+    if (folder.size > 0) {
+        output->draft_folder = memory_copy_string(buffer_string(&folder));
+        for (size_t i = 0; i < OUTPUT_COUNT; i++)
+            output->draft_paths[i] = format_string("%s/draft%s", output->draft_folder, ENDINGS[i]);
+    }
+    buffer_free(&folder);
+    return team_agree(team, error);
+}
+
+int output_write(const struct output *output, enum output_file file, const struct buffer *contents,
+                 struct error *error)
+{
+    if (file_write(output->draft_paths[file], contents) == 0)
+        return 0;
+    return fail(error, STATUS_STORAGE,
+                "%s: cannot write it: %s. Check the free space and quota there.",
+                output->paths[file], strerror(errno));
+}
+
+int output_publish(const struct output *output, struct error *error)
+{
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        if (rename(output->draft_paths[i], output->paths[i]) != 0)
+            return fail(error, STATUS_STORAGE,
+                        "%s: cannot put the new file in its place: %s. Choose another output name.",
+                        output->paths[i], strerror(errno));
+    }
+    return 0;
+}
+
+void output_free(struct output *output)
+{
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        free(output->paths[i]);
+        free(output->draft_paths[i]);
+    }
+    free(output->draft_folder);
+}

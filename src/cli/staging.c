@@ -1,0 +1,76 @@
+/* The work that each rank does alone. */
+#include "base/files.h"
+#include "base/pulse.h"
+#include "cli/run.h"
+#include "source/nsys.h"
+#include "translate/translate.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* By default it lies beside the output, as $TMPDIR on compute nodes is often small, and in RAM. */
+static int make_scratch_folder(struct run *run)
+{
+    const char *chosen = run->options.stage_dir;
+    const char *parent = chosen != NULL ? chosen : run->output.draft_folder;
+    char *prefix = format_string("%s/nsys2prv-mpi.%d.", parent, run->team.rank);
+    if (chosen == NULL || folder_make(chosen) == 0)
+        run->scratch_folder = folder_make_unique(prefix);
+    if (run->scratch_folder == NULL)
+        error_set(&run->error, STATUS_STORAGE, "%s: cannot make a scratch folder there: %s. %s",
+                  parent, strerror(errno),
+                  chosen != NULL
+                      ? "Choose a folder that you may write to with --stage-dir."
+                      : "The output's folder must have room, and be seen by every node.");
+    free(prefix);
+    return run->scratch_folder != NULL ? 0 : -1;
+}
+
+static int stage_export(struct run *run, size_t input, const char *export_path)
+{
+    run->stage_paths[input] = format_string("%s/stage-%zu.h5", run->scratch_folder, input);
+    struct database database;
+    int result = database_open(&database, export_path, run->options.inputs[input], &run->error);
+    if (result == 0)
+        result = translate_export(&database, run->stage_paths[input],
+                                  (struct scratch){run->scratch_folder, run->options.memory},
+                                  &run->error);
+    database_close(&database);
+    return result;
+}
+
+static int stage_input(struct run *run, size_t input)
+{
+    if (pulse(&run->error) < 0 || (run->scratch_folder == NULL && make_scratch_folder(run) < 0))
+        return -1;
+    const char *path = run->options.inputs[input];
+    if (run->plan.inputs[input].kind == INPUT_EXPORT)
+        return stage_export(run, input, path);
+
+    char *export_path = format_string("%s/export-%zu.sqlite", run->scratch_folder, input);
+    int result =
+        nsys_export(run->plan.nsys, path, &run->plan.inputs[input], export_path, &run->error);
+    if (result == 0)
+        result = stage_export(run, input, export_path);
+    remove(export_path);
+    free(export_path);
+    return result;
+}
+
+int run_stage_inputs(struct run *run)
+{
+    size_t count = run->options.input_count;
+    run->stage_paths = memory_zeroed(count, sizeof(char *));
+    progress_phase(&run->progress, "converting", (int64_t)count, "reports");
+
+    bool well = true;
+    for (size_t i = 0; i < count; i++) {
+        if (run->plan.owners[i] == run->team.rank) {
+            well = well && stage_input(run, i) == 0;
+            progress_count_one(&run->progress);
+        }
+    }
+    progress_await(&run->progress);
+    return team_agree(&run->team, &run->error);
+}

@@ -1,0 +1,83 @@
+/* The phases that write the output. */
+#include "base/pulse.h"
+#include "cli/run.h"
+#include "merge/merge.h"
+#include "paraver/row.h"
+#include "summary/closing.h"
+#include "summary/summary.h"
+#include "summary/warnings.h"
+
+#include <stdio.h>
+
+static int create_shared(struct run *run, struct shared_file *file, enum output_file which)
+{
+    return shared_file_create(file, &run->team, run->output.draft_paths[which],
+                              run->output.paths[which], &run->error);
+}
+
+int run_write_trace(struct run *run)
+{
+    struct shared_file file;
+    if (create_shared(run, &file, OUTPUT_PRV) < 0)
+        return -1;
+    int result = merge_stages(&run->job, &file, run->options.memory, &run->progress);
+    run->trace_bytes = file.size;
+    return shared_file_close(&file) | result;
+}
+
+static int write_pcf(struct run *run)
+{
+    struct shared_file file;
+    if (create_shared(run, &file, OUTPUT_PCF) < 0)
+        return -1;
+    struct buffer text = {0};
+    if (team_leads(&run->team))
+        pcf_format_preamble(&run->job, &text);
+    pcf_format_names(&run->job, &run->names, &text);
+    int result = shared_file_append(&file, &text);
+    buffer_free(&text);
+    return shared_file_close(&file) | result;
+}
+
+static int finish_alone(struct run *run)
+{
+    struct buffer rows = {0};
+    struct buffer summary = {0};
+    row_format_file(&run->job, &rows);
+    summary_format(&run->job, run->trace_bytes, &summary);
+    bool finished = output_write(&run->output, OUTPUT_ROW, &rows, &run->error) == 0 &&
+                    output_write(&run->output, OUTPUT_SUMMARY, &summary, &run->error) == 0 &&
+                    output_publish(&run->output, &run->error) == 0;
+    buffer_free(&rows);
+    buffer_free(&summary);
+    return finished ? 0 : -1;
+}
+
+int run_describe(struct run *run)
+{
+    if (write_pcf(run) < 0)
+        return -1;
+    pulse_stop_heeding_signals(); /* the trace is as good as done */
+    int result = team_leads(&run->team) ? finish_alone(run) : 0;
+    return team_agree(&run->team, &run->error) | result;
+}
+
+void run_print_closing(const struct run *run)
+{
+    struct buffer text = {0};
+    warnings_format(&run->job, &text);
+    for (size_t offset = 0; offset < text.size;) {
+        struct slice line = text_line_at(&text, offset);
+        fprintf(stderr, "nsys2prv-mpi: warning: %.*s", (int)line.size, line.bytes);
+        offset += line.size;
+    }
+
+    text.size = 0;
+    struct outcome outcome = {.trace_path = run->output.paths[OUTPUT_PRV],
+                              .summary_path = run->output.paths[OUTPUT_SUMMARY],
+                              .trace_bytes = run->trace_bytes,
+                              .seconds = seconds_now() - run->progress.started};
+    closing_format(&run->job, &outcome, &text);
+    fputs(buffer_string(&text), stdout);
+    buffer_free(&text);
+}

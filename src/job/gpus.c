@@ -1,0 +1,86 @@
+/* The physical GPUs of each node, from the views that its reports have of them. */
+#include "job/steps.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+/* Only the UUID always tells GPUs apart; the rest is for reports that lack it. */
+static char *identity(uint32_t node, const struct gpu *gpu)
+{
+    if (gpu->uuid[0] != '\0')
+        return format_string("%" PRIu32 " uuid %s", node, gpu->uuid);
+    if (gpu->bus[0] != '\0')
+        return format_string("%" PRIu32 " bus %s", node, gpu->bus);
+    return format_string("%" PRIu32 " index %" PRId64, node, gpu->index);
+}
+
+static void add_report_gpus(struct job *job, struct job_report *member, struct dictionary *known)
+{
+    const struct report *report = &member->report;
+    member->gpu_of = memory_zeroed(report->gpus.count, sizeof *member->gpu_of);
+    for (size_t i = 0; i < report->gpus.count; i++) {
+        const struct gpu *gpu = &report->gpus.items[i];
+        char *key = identity(member->node, gpu);
+        member->gpu_of[i] = dictionary_add(known, key, strlen(key));
+        free(key);
+        if (member->gpu_of[i] == job->gpus.count)
+            array_push(
+                &job->gpus,
+                (struct job_gpu){.node = member->node, .number = gpu->index, .recorded = gpu});
+        job->gpus.items[member->gpu_of[i]].assumed |= gpu->assumed;
+    }
+    for (size_t i = 0; i < report->rows.count; i++) {
+        if (report->rows.items[i].gpu != NO_INDEX)
+            job->gpus.items[member->gpu_of[report->rows.items[i].gpu]].used = true;
+    }
+}
+
+struct bus_place {
+    struct job_gpu *gpu;
+};
+
+static int compare_bus_places(const void *first, const void *second)
+{
+    const struct job_gpu *a = ((const struct bus_place *)first)->gpu;
+    const struct job_gpu *b = ((const struct bus_place *)second)->gpu;
+    int order = COMPARE(a->node, b->node);
+    if (order == 0)
+        order = strcasecmp(a->recorded->bus, b->recorded->bus);
+    return order != 0 ? order : COMPARE(a, b);
+}
+
+/* nsys's numbers stand if they tell the node's GPUs apart. They do not when each rank was confined
+ * to a GPU of its own and called it 0; then the bus order gives the numbers. */
+static void number_node_gpus(const struct bus_place *places, size_t count)
+{
+    bool distinct = true;
+    for (size_t i = 0; i < count; i++) {
+        distinct &= places[i].gpu->number >= 0;
+        for (size_t j = 0; j < i; j++)
+            distinct &= places[i].gpu->number != places[j].gpu->number;
+    }
+    for (size_t i = 0; !distinct && i < count; i++)
+        places[i].gpu->number = (int64_t)i;
+}
+
+void job_number_gpus(struct job *job)
+{
+    struct dictionary known = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        if (job->reports.items[i].node != NO_INDEX)
+            add_report_gpus(job, &job->reports.items[i], &known);
+    }
+    dictionary_free(&known);
+
+    ARRAY(struct bus_place) places = {0};
+    for (size_t i = 0; i < job->gpus.count; i++)
+        array_push(&places, (struct bus_place){&job->gpus.items[i]});
+    array_sort(&places, compare_bus_places);
+    for (size_t first = 0, end = 0; first < places.count; first = end) {
+        while (end < places.count && places.items[end].gpu->node == places.items[first].gpu->node)
+            end++;
+        number_node_gpus(&places.items[first], end - first);
+    }
+    array_free(&places);
+}

@@ -1,0 +1,91 @@
+/* The job's event types, layouts and lists of names, from those of its reports. */
+#include "encoding/nvtx_types.h"
+#include "job/steps.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static int compare_types(const void *first, const void *second)
+{
+    const struct event_type *a = first;
+    const struct event_type *b = second;
+    int order = strcmp(a->list != NULL ? a->list : "", b->list != NULL ? b->list : "");
+    return order != 0 ? order : strcmp(a->label, b->label);
+}
+
+static void add_sorted_types(struct job *job)
+{
+    ARRAY(struct event_type) types = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct catalog *own = &job->reports.items[i].report.catalog;
+        for (size_t j = BUILTIN_COUNT; j < own->types.count; j++)
+            array_push(&types, own->types.items[j]);
+    }
+    array_sort(&types, compare_types);
+    for (size_t i = 0; i < types.count; i++)
+        catalog_add_type(&job->catalog, &types.items[i]);
+    array_free(&types);
+}
+
+static void add_layouts(struct job *job, struct job_report *member)
+{
+    const struct catalog *own = &member->report.catalog;
+    member->layout_of = memory_zeroed(own->layouts.count, sizeof *member->layout_of);
+    for (size_t i = 0; i < own->layouts.count; i++) {
+        const struct layout *layout = &own->layouts.items[i];
+        uint32_t *types = memory_zeroed(layout->count, sizeof *types);
+        for (size_t j = 0; j < layout->count; j++) {
+            const struct event_type *type = &own->types.items[layout->types[j]];
+            types[j] = catalog_add_type(&job->catalog, type);
+            job->declared[type->category] = true;
+        }
+        member->layout_of[i] = catalog_add_layout(&job->catalog, types, layout->count);
+        free(types);
+    }
+}
+
+static void give_numbers(struct catalog *catalog)
+{
+    nvtx_number_types(catalog->types.items + BUILTIN_COUNT, catalog->types.count - BUILTIN_COUNT);
+    uint32_t next_in_pool = FIRST_POOL_TYPE;
+    for (size_t i = 0; i < catalog->types.count; i++) {
+        if (catalog->types.items[i].number == 0)
+            catalog->types.items[i].number = next_in_pool++;
+    }
+}
+
+/* Views find types by label, and two domains can give the same one. */
+static void make_labels_unique(struct catalog *catalog)
+{
+    struct dictionary seen = {0};
+    for (size_t i = 0; i < catalog->types.count; i++) {
+        struct event_type *type = &catalog->types.items[i];
+        size_t before = dictionary_count(&seen);
+        if (dictionary_add(&seen, type->label, strlen(type->label)) < before) {
+            char *unique = format_string("%s (%" PRIu32 ")", type->label, type->number);
+            free((char *)type->label);
+            type->label = unique;
+        }
+    }
+    dictionary_free(&seen);
+}
+
+void job_number_types(struct job *job)
+{
+    catalog_init(&job->catalog);
+    for (size_t i = 0; i < CATEGORY_COUNT; i++)
+        job->declared[i] = CATEGORIES[i].always_declared;
+    add_sorted_types(job);
+    for (size_t i = 0; i < job->reports.count; i++)
+        add_layouts(job, &job->reports.items[i]);
+    give_numbers(&job->catalog);
+    make_labels_unique(&job->catalog);
+
+    for (size_t i = 0; i < BUILTIN_LIST_COUNT; i++)
+        dictionary_add(&job->lists, BUILTIN_LISTS[i].name, strlen(BUILTIN_LISTS[i].name));
+    for (size_t i = 0; i < job->catalog.types.count; i++) {
+        const char *list = job->catalog.types.items[i].list;
+        if (list != NULL)
+            dictionary_add(&job->lists, list, strlen(list));
+    }
+}

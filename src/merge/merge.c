@@ -1,0 +1,124 @@
+#include "merge/merge.h"
+
+#include "merge/slices.h"
+#include "paraver/prv.h"
+
+enum {
+    /* A long record as read ahead, in the window, received and as text. */
+    BYTES_PER_RECORD = 512,
+    /* Keeps an exchange far below MPI-3's 2 GiB. */
+    LARGEST_WINDOW = 1 << 20,
+};
+
+struct merge {
+    const struct team *team;
+    struct job *job;
+    struct shared_file *file;
+    struct window window;
+    size_t *cuts;
+    int64_t *sent_sizes;
+    struct parcels slice; /* a sorted run from each rank */
+    struct buffer text;
+};
+
+static int exchange_slices(struct merge *merge)
+{
+    for (int rank = 0; rank < merge->team->size; rank++)
+        merge->sent_sizes[rank] = (int64_t)(window_offset(&merge->window, merge->cuts[rank + 1]) -
+                                            window_offset(&merge->window, merge->cuts[rank]));
+    int result = team_exchange(merge->team, merge->window.records.bytes, merge->sent_sizes,
+                               &merge->slice, merge->file->error);
+    window_drop(&merge->window, merge->cuts[merge->team->size]);
+    return result;
+}
+
+static void format_slice(struct merge *merge)
+{
+    struct run {
+        size_t next, end;
+    } *runs = memory_zeroed((size_t)merge->team->size, sizeof *runs);
+    const struct buffer *records = &merge->slice.bytes;
+
+    struct heap heads = {0};
+    for (size_t rank = 0, offset = 0; rank < (size_t)merge->team->size; offset = runs[rank++].end) {
+        runs[rank] = (struct run){offset, offset + (size_t)merge->slice.sizes[rank]};
+        if (runs[rank].next < runs[rank].end)
+            heap_push(&heads, record_key(buffer_at(records, offset)), rank);
+    }
+
+    merge->text.size = 0;
+    while (heap_top(&heads) != NULL) {
+        struct run *run = &runs[heap_top(&heads)->index];
+        const struct record *record = buffer_at(records, run->next);
+        prv_format_record(merge->job, record, &merge->text);
+        run->next += record_size(record);
+        if (run->next < run->end)
+            heap_rekey_top(&heads, record_key(buffer_at(records, run->next)));
+        else
+            heap_pop(&heads);
+    }
+    heap_free(&heads);
+    free(runs);
+}
+
+static int write_rounds(struct merge *merge, struct progress *progress)
+{
+    int64_t total = team_reduce_one(merge->team, MPI_SUM, merge->window.total);
+    progress_phase(progress, "writing the trace", total, "records");
+
+    for (int64_t written = 0; written < total;) {
+        bool filled = window_fill(&merge->window) == 0;
+        if (team_agree(merge->team, merge->file->error) < 0 || !filled)
+            return -1;
+        written += slices_cut(merge->team, &merge->window, merge->job->reports.count * STREAM_COUNT,
+                              merge->cuts);
+        if (exchange_slices(merge) < 0)
+            return -1;
+        format_slice(merge);
+        if (shared_file_append(merge->file, &merge->text) < 0)
+            return -1;
+        progress_set(progress, written);
+    }
+    return 0;
+}
+
+static void share_clipped_counts(const struct team *team, struct job *job)
+{
+    int64_t *clipped = memory_zeroed(job->reports.count, sizeof *clipped);
+    for (size_t i = 0; i < job->reports.count; i++)
+        clipped[i] = job->reports.items[i].clipped;
+    team_reduce(team, MPI_SUM, clipped, job->reports.count);
+    for (size_t i = 0; i < job->reports.count; i++)
+        job->reports.items[i].clipped = clipped[i];
+    free(clipped);
+}
+
+int merge_stages(struct job *job, struct shared_file *file, size_t memory,
+                 struct progress *progress)
+{
+    const struct team *team = file->team;
+    struct merge merge = {
+        .team = team,
+        .job = job,
+        .file = file,
+        .cuts = memory_zeroed((size_t)team->size + 1, sizeof *merge.cuts),
+        .sent_sizes = memory_zeroed((size_t)team->size, sizeof *merge.sent_sizes),
+        .slice = parcels_for(team),
+    };
+    if (team_leads(team))
+        prv_format_header(job, &merge.text);
+
+    size_t capacity = LESSER(memory / BYTES_PER_RECORD, LARGEST_WINDOW);
+    bool opened = window_open(&merge.window, job, capacity, file->error) == 0;
+    bool written =
+        shared_file_append(file, &merge.text) == 0 && opened && write_rounds(&merge, progress) == 0;
+    if (written)
+        share_clipped_counts(team, job);
+
+    window_close(&merge.window);
+    parcels_free(&merge.slice);
+    buffer_free(&merge.text);
+    free(merge.sent_sizes);
+    free(merge.cuts);
+    return written ? 0 : -1;
+}

@@ -1,0 +1,118 @@
+#include "merge/window.h"
+
+enum { SMALLEST_BATCH = 64, LARGEST_BATCH = 32768 };
+
+static struct key head_key(const struct source *source)
+{
+    int64_t time = clock_map_apply(&source->report->clock, stream_record(&source->reader)->time);
+    return (struct key){time, source->number};
+}
+
+int window_open(struct window *window, struct job *job, size_t capacity, struct error *error)
+{
+    *window = (struct window){.capacity = capacity};
+    for (uint32_t i = 0; i < job->reports.count * STREAM_COUNT; i++) {
+        struct job_report *member = &job->reports.items[i / STREAM_COUNT];
+        if (member->stage_path != NULL)
+            array_push(&window->sources, (struct source){.report = member, .number = i});
+    }
+
+    for (size_t i = 0; i < window->sources.count; i++) {
+        struct source *source = &window->sources.items[i];
+        size_t share = capacity / 2 / window->sources.count;
+        if (stream_open(&source->reader, source->report->stage_path, source->number % STREAM_COUNT,
+                        LESSER(GREATER(share, SMALLEST_BATCH), LARGEST_BATCH), error) < 0)
+            return -1;
+        window->total += (int64_t)source->reader.length;
+        if (stream_record(&source->reader) != NULL)
+            heap_push(&window->heads, head_key(source), i);
+    }
+    return 0;
+}
+
+static void renumber_values(const struct job_report *member, const struct record *staged,
+                            int64_t *values)
+{
+    if (staged->kind == RECORD_ARROW) {
+        values[ARROW_RECEIVER] = member->row_of[values[ARROW_RECEIVER]];
+        return;
+    }
+    const struct catalog *catalog = &member->report.catalog;
+    const uint32_t *types = catalog->layouts.items[staged->layout].types;
+    for (size_t i = 0; i < staged->value_count; i++) {
+        if (catalog->types.items[types[i]].list != NULL)
+            values[i] = member->value_of_name[values[i]];
+    }
+}
+
+static void take_record(struct window *window, const struct source *source)
+{
+    struct job_report *member = source->report;
+    const struct record *staged = stream_record(&source->reader);
+    array_push(&window->offsets, window->records.size);
+
+    struct record *record = buffer_extend(&window->records, record_size(staged));
+    *record = (struct record){
+        .time = clock_map_apply(&member->clock, staged->time),
+        .partner = clock_map_apply(&member->clock, staged->partner),
+        .row = member->row_of[staged->row],
+        .layout = staged->kind == RECORD_ARROW ? 0 : member->layout_of[staged->layout],
+        .kind = staged->kind,
+        .value_count = staged->value_count,
+        .source = source->number,
+    };
+    int64_t *values = (int64_t *)(record + 1);
+    for (size_t i = 0; i < staged->value_count; i++)
+        values[i] = stream_values(&source->reader)[i];
+    renumber_values(member, staged, values);
+    member->clipped +=
+        staged->kind == RECORD_BEGIN && clock_map_clips(&member->clock, staged->time);
+}
+
+int window_fill(struct window *window)
+{
+    while (window->offsets.count < window->capacity && window_has_more(window)) {
+        struct source *source = &window->sources.items[heap_top(&window->heads)->index];
+        take_record(window, source);
+        if (stream_advance(&source->reader) < 0)
+            return -1;
+        if (stream_record(&source->reader) != NULL)
+            heap_rekey_top(&window->heads, head_key(source));
+        else
+            heap_pop(&window->heads);
+    }
+    return 0;
+}
+
+size_t window_count_until(const struct window *window, struct key key)
+{
+    size_t low = 0;
+    size_t high = window->offsets.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (key_compare(window_key(window, middle), key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void window_drop(struct window *window, size_t count)
+{
+    size_t bytes = window_offset(window, count);
+    buffer_drop_front(&window->records, bytes);
+    window->offsets.count -= count;
+    for (size_t i = 0; i < window->offsets.count; i++)
+        window->offsets.items[i] = window->offsets.items[i + count] - bytes;
+}
+
+void window_close(struct window *window)
+{
+    for (size_t i = 0; i < window->sources.count; i++)
+        stream_close(&window->sources.items[i].reader);
+    array_free(&window->sources);
+    heap_free(&window->heads);
+    array_free(&window->offsets);
+    buffer_free(&window->records);
+}

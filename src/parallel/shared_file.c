@@ -1,0 +1,95 @@
+#include "parallel/shared_file.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+/* MPI-3 counts are ints. */
+enum { LARGEST_WRITE = 256 * 1024 * 1024 };
+
+static void fail_writing(struct shared_file *file, const char *cause)
+{
+    error_set(file->error, STATUS_STORAGE,
+              "%s: cannot write it: %s. Check the free space and quota there, and that every node "
+              "sees that folder.",
+              file->shown_path, cause);
+}
+
+static void check(struct shared_file *file, int code)
+{
+    if (code == MPI_SUCCESS)
+        return;
+    char text[MPI_MAX_ERROR_STRING];
+    int length = 0;
+    MPI_Error_string(code, text, &length);
+    const char *last_line = strrchr(text, '\n'); /* MPICH's stack of errors ends with the cause */
+    char *cause = text_clean(last_line != NULL ? last_line : text);
+    fail_writing(file, cause);
+    free(cause);
+}
+
+/* MPICH takes what stands before a colon for the name of a file system. */
+static char *mpi_path(const char *path)
+{
+#ifdef MPICH_VERSION
+    if (strchr(path, ':') != NULL)
+        return format_string("ufs:%s", path);
+#endif
+    return memory_copy_string(path);
+}
+
+int shared_file_create(struct shared_file *file, const struct team *team, const char *path,
+                       const char *shown_path, struct error *error)
+{
+    *file = (struct shared_file){.team = team, .shown_path = shown_path, .error = error};
+
+    /* Each rank writes one large piece, so aggregation gains nothing; and on a full disk it hangs.
+     */
+    MPI_Info hints;
+    MPI_Info_create(&hints);
+    MPI_Info_set(hints, "romio_cb_write", "disable");
+    char *name = mpi_path(path);
+    check(file, MPI_File_open(team->communicator, name, MPI_MODE_CREATE | MPI_MODE_WRONLY, hints,
+                              &file->handle));
+    free(name);
+    MPI_Info_free(&hints);
+    return team_agree(team, error);
+}
+
+static void write_piece(struct shared_file *file, int64_t offset, const char *bytes, int size)
+{
+    MPI_Status status;
+    int code = MPI_File_write_at_all(file->handle, offset, bytes, size, MPI_BYTE, &status);
+    check(file, code);
+
+    int written = size;
+    if (code == MPI_SUCCESS && size > 0)
+        MPI_Get_count(&status, MPI_BYTE, &written);
+    if (written != size)
+        fail_writing(file, "only a part was written");
+}
+
+int shared_file_append(struct shared_file *file, const struct buffer *bytes)
+{
+    int64_t size = (int64_t)bytes->size;
+    int64_t before = size;
+    team_sum_before(file->team, &before, 1);
+    int64_t extent[] = {size, before + size};
+    team_reduce(file->team, MPI_MAX, extent, COUNT_OF(extent));
+    int64_t largest = extent[0];
+    int64_t total = extent[1];
+
+    for (int64_t done = 0; done < largest; done += LARGEST_WRITE) {
+        int piece = (int)GREATER(LESSER(size - done, LARGEST_WRITE), 0);
+        write_piece(file, file->size + before + done, piece > 0 ? bytes->bytes + done : "", piece);
+    }
+    file->size += total;
+    return team_agree(file->team, file->error);
+}
+
+int shared_file_close(struct shared_file *file)
+{
+    check(file, MPI_File_sync(file->handle));
+    check(file, MPI_File_close(&file->handle));
+    return team_agree(file->team, file->error);
+}

@@ -1,0 +1,42 @@
+#include "report/tally.h"
+
+const struct reason_info REASONS[REASON_COUNT] = {
+    [REASON_SAME_CALL] = {"further_row_of_same_call", false},
+    [REASON_BACKTRACE_COPY] = {"backtrace_copy", false},
+    [REASON_DEFINITION] = {"definition_not_event", false},
+    [REASON_NOT_TRANSLATED] = {"table_not_translated", false},
+    [REASON_UNKNOWN_KIND] = {"unknown_kind", true},
+    [REASON_INVALID_TIME] = {"invalid_time", true},
+    [REASON_NO_END] = {"no_end_time", true},
+    [REASON_UNKNOWN_START] = {"start_on_unknown_clock", true},
+};
+
+bool tally_adds_up(const struct tally *tally)
+{
+    int64_t accounted = tally->written;
+    for (size_t i = 0; i < REASON_COUNT; i++)
+        accounted += tally->left_out[i];
+    return accounted == tally->read;
+}
+
+json_t *tally_to_json(const struct tally *tally)
+{
+    json_t *left_out = json_object();
+    for (size_t i = 0; i < REASON_COUNT; i++) {
+        if (tally->left_out[i] > 0)
+            json_object_set_new(left_out, REASONS[i].key, json_integer(tally->left_out[i]));
+    }
+    return json_pack("{sI sI so sI}", "read", (json_int_t)tally->read, "written",
+                     (json_int_t)tally->written, "left_out", left_out, "unended",
+                     (json_int_t)tally->unended);
+}
+
+void tally_read_json(struct tally *tally, const json_t *json)
+{
+    tally->read = json_integer_value(json_object_get(json, "read"));
+    tally->written = json_integer_value(json_object_get(json, "written"));
+    tally->unended = json_integer_value(json_object_get(json, "unended"));
+    const json_t *left_out = json_object_get(json, "left_out");
+    for (size_t i = 0; i < REASON_COUNT; i++)
+        tally->left_out[i] = json_integer_value(json_object_get(left_out, REASONS[i].key));
+}

@@ -1,0 +1,191 @@
+#include "source/database.h"
+
+#include "base/pulse.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { ROWS_PER_PULSE = 1 << 16 };
+
+static int fail_reading(struct database *database)
+{
+    char *cause = text_clean(sqlite3_errmsg(database->connection));
+    if (database->exported_here)
+        error_set(database->error, STATUS_STORAGE,
+                  "%s: nsys left an export that cannot be read (%s), as it does on a full disk. "
+                  "Choose a folder with more room with --stage-dir.",
+                  database->shown_path, cause);
+    else
+        error_set(database->error, STATUS_INPUT,
+                  "%s: this SQLite export is damaged (%s). Export the report again, or give the "
+                  ".nsys-rep file itself.",
+                  database->shown_path, cause);
+    free(cause);
+    return -1;
+}
+
+/* Takes over `sql`, which is from sqlite3_mprintf. Returns NULL on failure. */
+static sqlite3_stmt *prepare(struct database *database, char *sql)
+{
+    sqlite3_stmt *query = NULL;
+    if (sqlite3_prepare_v2(database->connection, sql, -1, &query, NULL) != SQLITE_OK)
+        fail_reading(database);
+    sqlite3_free(sql);
+    return query;
+}
+
+/* Returns 1 with a row, 0 at the end, or -1. */
+static int step(struct database *database, sqlite3_stmt *query)
+{
+    int result = query != NULL ? sqlite3_step(query) : SQLITE_ERROR;
+    return result == SQLITE_ROW ? 1 : result == SQLITE_DONE ? 0 : fail_reading(database);
+}
+
+static int64_t query_integer(struct database *database, char *sql)
+{
+    sqlite3_stmt *query = prepare(database, sql);
+    int64_t value = step(database, query) > 0 ? cell_integer(query, 0) : 0;
+    sqlite3_finalize(query);
+    return value;
+}
+
+/* With `immutable`, SQLite works in read-only folders and on file systems without locks. */
+static char *immutable_uri(const char *path)
+{
+    struct buffer uri = {0};
+    buffer_printf(&uri, "file:%s", path[0] == '/' ? "//" : "./");
+    for (const unsigned char *at = (const unsigned char *)path; *at != '\0'; at++)
+        buffer_printf(&uri, isalnum(*at) || *at == '/' ? "%c" : "%%%02X", *at);
+    buffer_printf(&uri, "?immutable=1");
+    return buffer_string(&uri);
+}
+
+int database_open(struct database *database, const char *path, const char *shown_path,
+                  struct error *error)
+{
+    *database = (struct database){
+        .shown_path = shown_path, .exported_here = strcmp(path, shown_path) != 0, .error = error};
+    char *uri = immutable_uri(path);
+    int result =
+        sqlite3_open_v2(uri, &database->connection,
+                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    free(uri);
+    return result == SQLITE_OK ? 0 : fail_reading(database);
+}
+
+void database_close(struct database *database)
+{
+    sqlite3_finalize(database->string_query);
+    sqlite3_close(database->connection);
+    for (size_t i = 0; i < database->strings.count; i++)
+        free(database->strings.items[i]);
+    array_free(&database->strings);
+    dictionary_free(&database->string_ids);
+    *database = (struct database){0};
+}
+
+bool database_has_table(struct database *database, const char *table)
+{
+    return query_integer(database,
+                         sqlite3_mprintf("SELECT count(*) FROM pragma_table_info(%Q)", table)) > 0;
+}
+
+bool database_has_column(struct database *database, const char *table, const char *column)
+{
+    return query_integer(database, sqlite3_mprintf(
+                                       "SELECT count(*) FROM pragma_table_info(%Q) WHERE name = %Q",
+                                       table, column)) > 0;
+}
+
+int64_t database_row_count(struct database *database, const char *table)
+{
+    return query_integer(database, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table));
+}
+
+static sqlite3_stmt *prepare_scan(struct database *database, const struct scan *scan)
+{
+    struct buffer columns = {0};
+    for (size_t i = 0; scan->columns[i] != NULL; i++) {
+        bool optional = scan->columns[i][0] == '?';
+        const char *name = scan->columns[i] + optional;
+        bool present = database_has_column(database, scan->table, name);
+        if (!present && !optional)
+            error_set(database->error, STATUS_INPUT,
+                      "%s: table %s has no column %s, so this export is trimmed or of a version "
+                      "that is not supported. Export the whole report again with nsys.",
+                      database->shown_path, scan->table, name);
+        buffer_printf(&columns, "%s", i > 0 ? ", " : "");
+        if (present)
+            buffer_printf(&columns, "[%s]", name);
+        else
+            buffer_printf(&columns, "NULL");
+    }
+    sqlite3_stmt *query =
+        prepare(database, sqlite3_mprintf("SELECT %s FROM \"%w\" NOT INDEXED WHERE %s",
+                                          buffer_string(&columns), scan->table,
+                                          scan->condition != NULL ? scan->condition : "1"));
+    buffer_free(&columns);
+    return query;
+}
+
+int database_scan(struct database *database, const struct scan *scan, void *context)
+{
+    if (!database_has_table(database, scan->table))
+        return failed(database->error) ? -1 : 0;
+
+    sqlite3_stmt *query = prepare_scan(database, scan);
+    for (size_t rows = 1; !failed(database->error) && step(database, query) > 0; rows++) {
+        if (scan->visit(context, query) < 0 ||
+            (rows % ROWS_PER_PULSE == 0 && pulse(database->error) < 0))
+            break;
+    }
+    sqlite3_finalize(query);
+    return failed(database->error) ? -1 : 0;
+}
+
+const char *cell_clean_text(cells *row, int column, struct buffer *storage)
+{
+    const char *text = cell_text(row, column);
+    storage->size = 0;
+    if (text != NULL)
+        text_append_clean(storage, text, (size_t)sqlite3_column_bytes(row, column));
+    return buffer_string(storage);
+}
+
+static int keep_first_text(void *found, cells *row)
+{
+    char **text = found;
+    if (*text == NULL && !cell_is_null(row, 0))
+        *text = text_clean(cell_text(row, 0));
+    return 0;
+}
+
+char *database_first_text(struct database *database, const char *table, const char *column,
+                          const char *condition)
+{
+    char *text = NULL;
+    struct scan scan = {table, (const char *[]){column, NULL}, condition, keep_first_text};
+    if (database_has_column(database, table, column) && database_scan(database, &scan, &text) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
+const char *database_string(struct database *database, int64_t id)
+{
+    uint32_t index = dictionary_add(&database->string_ids, &id, sizeof id);
+    if (index < database->strings.count)
+        return database->strings.items[index];
+
+    if (database->string_query == NULL)
+        database->string_query =
+            prepare(database, sqlite3_mprintf("SELECT value FROM StringIds WHERE id = ?"));
+    struct buffer text = {0};
+    sqlite3_bind_int64(database->string_query, 1, id);
+    if (step(database, database->string_query) > 0)
+        cell_clean_text(database->string_query, 0, &text);
+    sqlite3_reset(database->string_query);
+    array_push(&database->strings, buffer_string(&text));
+    return text.bytes;
+}

@@ -1,0 +1,173 @@
+#include "source/nsys.h"
+
+#include "base/text.h"
+#include "source/child.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Takes over `path`, and returns it only if it is a program. */
+static char *if_program(char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+        return path;
+    free(path);
+    return NULL;
+}
+
+static char *find_in_installation(const char *folder)
+{
+    char *found = if_program(format_string("%s/bin/nsys", folder));
+    return found != NULL ? found : if_program(format_string("%s/nsys", folder));
+}
+
+static char *find_on_path(const char *name)
+{
+    char *found = NULL;
+    for (const char *rest = getenv("PATH"); found == NULL && rest != NULL && *rest != '\0';) {
+        int length = (int)strcspn(rest, ":");
+        found = if_program(format_string("%.*s%s%s", length, rest, length > 0 ? "/" : "", name));
+        rest += length + (rest[length] == ':');
+    }
+    return found;
+}
+
+static char *find_named(const char *option, const char *needed_for, struct error *error)
+{
+    char *found = if_program(memory_copy_string(option));
+    if (found == NULL)
+        found = find_in_installation(option);
+    if (found == NULL && strchr(option, '/') == NULL)
+        found = find_on_path(option);
+    if (found == NULL)
+        error_set(error, STATUS_NO_NSYS,
+                  "%s: nsys is needed to read it, but --nsys=%s is not a program. Give the path of "
+                  "the nsys executable.",
+                  needed_for, option);
+    return found;
+}
+
+char *nsys_find(const char *option, const char *needed_for, struct error *error)
+{
+    if (option != NULL)
+        return find_named(option, needed_for, error);
+
+    const char *home = getenv("NSYS_HOME");
+    char *found = home != NULL && *home != '\0' ? find_in_installation(home) : NULL;
+    if (found == NULL)
+        found = find_on_path("nsys");
+    if (found == NULL)
+        error_set(error, STATUS_NO_NSYS,
+                  "%s: nsys is needed to read it, but was not found in NSYS_HOME or on PATH. Load "
+                  "the Nsight Systems or CUDA module, pass --nsys=PATH, or give SQLite exports.",
+                  needed_for);
+    return found;
+}
+
+static struct nsys_version installed_version(const char *nsys, struct error *error)
+{
+    static const char MARKER[] = "Systems version ";
+    struct child_result run;
+    const char *marker = NULL;
+    if (child_run((const char *[]){nsys, "--version", NULL}, &run, error) == 0)
+        marker = strstr(buffer_string(&run.output), MARKER);
+    struct nsys_version version = nsys_version_parse(marker != NULL ? marker + strlen(MARKER) : "");
+    buffer_free(&run.output);
+    return version;
+}
+
+/* The end of what nsys printed, fit for one line of a message. */
+static char *last_words(const struct buffer *output)
+{
+    enum { MOST = 300 };
+    struct buffer words = {0};
+    size_t size = LESSER(output->size, MOST);
+    if (size > 0)
+        text_append_clean(&words, output->bytes + output->size - size, size);
+    if (words.size == 0)
+        buffer_printf(&words, "nothing");
+    return buffer_string(&words);
+}
+
+static int explain_refusal(const char *nsys, const char *path, struct nsys_version recorded,
+                           const char *said, struct error *error)
+{
+    struct nsys_version installed = installed_version(nsys, error);
+    if (installed.year != 0 && nsys_version_compare(recorded, installed) > 0)
+        return fail(error, STATUS_INPUT,
+                    "%s: the report is too new: it was recorded with Nsight Systems %d.%d.%d, and "
+                    "%s is %d.%d.%d. Pass an nsys at least that new with --nsys, or export the "
+                    "report to SQLite where it was recorded.",
+                    path, recorded.year, recorded.release, recorded.patch, nsys, installed.year,
+                    installed.release, installed.patch);
+    if (strstr(said, "Version not supported") != NULL)
+        return fail(
+            error, STATUS_INPUT,
+            "%s: the report is too new for %s (it said: %s). Pass a newer nsys with --nsys, "
+            "or export the report to SQLite where it was recorded.",
+            path, nsys, said);
+    if (installed.year == 0)
+        return fail(error, STATUS_NO_NSYS,
+                    "%s: %s could neither export it nor tell its own version (it said: %s). Pass a "
+                    "working nsys with --nsys.",
+                    path, nsys, said);
+    return fail(error, STATUS_INPUT,
+                "%s: the report is damaged or cut short, and nsys cannot export it (it said: %s). "
+                "Copy or record it again, or leave it out.",
+                path, said);
+}
+
+static int judge_export(const char *nsys, const char *path, const struct input *report,
+                        const char *export_path, const struct child_result *run, const char *said,
+                        struct error *error)
+{
+    if (run->start_error != 0)
+        return fail(error, STATUS_NO_NSYS,
+                    "%s: cannot run %s to export it: %s. Pass a working nsys with --nsys.", path,
+                    nsys, strerror(run->start_error));
+    /* On a full disk nsys complains, but can still exit with 0. */
+    if (strstr(said, "disk is full") != NULL || strstr(said, "disk I/O error") != NULL ||
+        strstr(said, "unable to open database") != NULL || run->signal == SIGXFSZ)
+        return fail(error, STATUS_STORAGE,
+                    "%s: nsys could not write the export %s (it said: %s). Free some space there, "
+                    "or choose another folder with --stage-dir.",
+                    path, export_path, said);
+    if (run->signal != 0)
+        return fail(error, STATUS_INPUT,
+                    "%s: nsys died while exporting it (%s). If the node ran out of memory, put "
+                    "fewer ranks on it; otherwise the report may be damaged.",
+                    path, strsignal(run->signal));
+    if (run->exit_status != 0)
+        return explain_refusal(nsys, path, report->recorded_with, said, error);
+
+    struct stat status;
+    if (stat(export_path, &status) != 0 || status.st_size == 0)
+        return fail(error, STATUS_NO_NSYS,
+                    "%s: %s ended without writing an export (it said: %s). Pass a working nsys "
+                    "with --nsys.",
+                    path, nsys, said);
+    return 0;
+}
+
+int nsys_export(const char *nsys, const char *report_path, const struct input *report,
+                const char *export_path, struct error *error)
+{
+    char *output = format_string("--output=%s", export_path);
+    char *operand = format_string("%s%s", report_path[0] == '-' ? "./" : "", report_path);
+    const char *arguments[] = {nsys,    "export", "--type=sqlite", "--quiet=true", output,
+                               operand, NULL};
+
+    struct child_result run;
+    int result = child_run(arguments, &run, error);
+    char *said = last_words(&run.output);
+    if (result == 0)
+        result = judge_export(nsys, report_path, report, export_path, &run, said, error);
+    free(said);
+    buffer_free(&run.output);
+    free(operand);
+    free(output);
+    return result;
+}

@@ -1,0 +1,101 @@
+#include "stage/arrows.h"
+
+struct side {
+    struct link link;
+    uint32_t process, row;
+    int64_t start;
+};
+
+struct arrow {
+    struct record record;
+    int64_t values[ARROW_VALUE_COUNT];
+};
+
+struct join {
+    struct arrows *arrows;
+    struct side call; /* the latest; its correlation is 0 before the first */
+};
+
+void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
+                 struct error *error)
+{
+    *arrows = (struct arrows){.report = report,
+                              .sides = sorter_create(scratch, "launches", error),
+                              .joined = sorter_create(scratch, "arrows", error)};
+}
+
+int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, int64_t start)
+{
+    if (link->role == LINK_NONE)
+        return 0;
+    bool is_work = link->role != LINK_CALL;
+    if (link->correlation == 0) {
+        arrows->report->work_without_call += is_work;
+        return 0;
+    }
+
+    uint32_t process = arrows->report->rows.items[row].process;
+    struct key key = {link->correlation, 2 * (int64_t)process + is_work};
+    struct side *side = sorter_add(arrows->sides, key, sizeof *side);
+    if (side == NULL)
+        return -1;
+    *side = (struct side){*link, process, row, start};
+    return 0;
+}
+
+static int join_side(void *context, const void *item)
+{
+    struct join *join = context;
+    const struct side *side = item;
+    bool same_launch = side->link.correlation == join->call.link.correlation &&
+                       side->process == join->call.process;
+
+    if (side->link.role == LINK_CALL) {
+        /* Sides were added in time order, so of calls that share an id this keeps the first. */
+        if (!same_launch)
+            join->call = *side;
+        return 0;
+    }
+    if (!same_launch) {
+        join->arrows->report->work_without_call++;
+        return 0;
+    }
+
+    struct arrow *arrow = sorter_add(join->arrows->joined,
+                                     (struct key){join->call.start, side->start}, sizeof *arrow);
+    if (arrow == NULL)
+        return -1;
+    *arrow = (struct arrow){
+        .record = {.time = join->call.start,
+                   .partner = side->start,
+                   .row = join->call.row,
+                   .kind = RECORD_ARROW,
+                   .value_count = ARROW_VALUE_COUNT},
+        .values = {[ARROW_RECEIVER] = side->row,
+                   [ARROW_SIZE] = side->link.bytes,
+                   [ARROW_TAG] = side->link.role == LINK_KERNEL ? TAG_LAUNCH : TAG_MEMORY},
+    };
+    join->arrows->report->arrows++;
+    return 0;
+}
+
+static int stage_arrow(void *stage, const void *item)
+{
+    const struct arrow *arrow = item;
+    return stage_append(stage, STREAM_ARROWS, &arrow->record, arrow->values);
+}
+
+int arrows_stage(struct arrows *arrows, struct stage_writer *stage)
+{
+    if (sorter_drain(arrows->sides, join_side, &(struct join){.arrows = arrows}) < 0)
+        return -1;
+    sorter_destroy(arrows->sides);
+    arrows->sides = NULL;
+    return sorter_drain(arrows->joined, stage_arrow, stage);
+}
+
+void arrows_free(struct arrows *arrows)
+{
+    sorter_destroy(arrows->sides);
+    sorter_destroy(arrows->joined);
+}

@@ -1,0 +1,62 @@
+#include "stage/writer.h"
+
+#include "report/description.h"
+
+int stage_create(struct stage_writer *writer, const char *path, struct error *error)
+{
+    *writer = (struct stage_writer){0};
+    if (h5_create(&writer->file, path, error) < 0)
+        return -1;
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        h5_appender_open(&writer->records[i], &writer->file, STREAM_TABLES[i].records,
+                         stage_record_type());
+        h5_appender_open(&writer->values[i], &writer->file, STREAM_TABLES[i].values,
+                         H5T_NATIVE_INT64);
+    }
+    return 0;
+}
+
+int stage_append(struct stage_writer *writer, enum stage_stream stream, const struct record *record,
+                 const int64_t *values)
+{
+    if (h5_append(&writer->records[stream], record, 1) < 0)
+        return -1;
+    return h5_append(&writer->values[stream], values, record->value_count);
+}
+
+static int close_streams(struct stage_writer *writer)
+{
+    int result = 0;
+    for (size_t i = 0; i < STREAM_COUNT; i++) {
+        result |= h5_appender_close(&writer->records[i]);
+        result |= h5_appender_close(&writer->values[i]);
+    }
+    return result;
+}
+
+static int write_bytes(struct h5_file *file, const char *table, const struct buffer *bytes)
+{
+    return h5_write_table(file, table, H5T_NATIVE_UINT8, bytes->bytes, bytes->size);
+}
+
+int stage_finish(struct stage_writer *writer, const struct report *report,
+                 const struct buffer *names, const sync_points *points)
+{
+    struct h5_file *file = &writer->file;
+    struct buffer description = {0};
+    description_write(report, &description);
+    bool written = close_streams(writer) == 0 &&
+                   write_bytes(file, STAGE_DESCRIPTION, &description) == 0 &&
+                   write_bytes(file, STAGE_NAMES, names) == 0 &&
+                   h5_write_table(file, STAGE_SYNC_POINTS, stage_sync_point_type(), points->items,
+                                  points->count) == 0 &&
+                   h5_set_attribute(file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
+    buffer_free(&description);
+    return h5_close(file) == 0 && written ? 0 : -1;
+}
+
+void stage_abandon(struct stage_writer *writer)
+{
+    close_streams(writer);
+    h5_close(&writer->file);
+}

@@ -1,0 +1,180 @@
+#include "store/sorter.h"
+
+#include "base/pulse.h"
+#include "store/h5.h"
+
+#include <stdio.h>
+
+enum { ALIGNMENT = 8, SMALLEST_READ = 16 * 1024, ITEMS_PER_PULSE = 1 << 16 };
+
+static const char SPILL_TABLE[] = "runs";
+
+/* Precedes each item, in memory and in the file. */
+struct header {
+    struct key key;
+    uint64_t size; /* of header and item together */
+};
+
+struct run {
+    uint64_t next, end; /* the bytes of the file that are still to be read */
+    struct buffer loaded;
+    size_t position; /* of the current item in `loaded` */
+};
+
+struct sorter {
+    char *path;
+    size_t memory;
+    struct error *error;
+
+    struct buffer items;
+    ARRAY(struct keyed) order; /* an index is an offset into `items` */
+
+    struct h5_file file;
+    struct h5_appender spill;
+    uint64_t spilled_bytes;
+    ARRAY(struct run) runs;
+};
+
+struct sorter *sorter_create(struct scratch scratch, const char *name, struct error *error)
+{
+    struct sorter *sorter = memory_zeroed(1, sizeof *sorter);
+    sorter->path = format_string("%s/sorting-%s.h5", scratch.folder, name);
+    sorter->memory = scratch.memory;
+    sorter->error = error;
+    return sorter;
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    return keyed_compare(a, b);
+}
+
+static int spill_run(struct sorter *sorter)
+{
+    if (sorter->runs.count == 0) {
+        if (h5_create(&sorter->file, sorter->path, sorter->error) < 0)
+            return -1;
+        h5_appender_open(&sorter->spill, &sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8);
+    }
+    uint64_t begin = sorter->spilled_bytes;
+    sorter->spilled_bytes += sorter->items.size;
+    array_push(&sorter->runs, (struct run){.next = begin, .end = sorter->spilled_bytes});
+
+    array_sort(&sorter->order, compare_entries);
+    for (size_t i = 0; i < sorter->order.count; i++) {
+        const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
+        if (h5_append(&sorter->spill, header, header->size) < 0)
+            return -1;
+    }
+    sorter->items.size = 0;
+    sorter->order.count = 0;
+    return 0;
+}
+
+void *sorter_add(struct sorter *sorter, struct key key, size_t size)
+{
+    /* The order counts twice, as qsort may copy it. */
+    size_t held = sorter->items.size + 2 * sorter->order.count * sizeof(struct keyed);
+    if (held > sorter->memory && spill_run(sorter) < 0)
+        return NULL;
+
+    size_t padded = (sizeof(struct header) + size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    array_push(&sorter->order, (struct keyed){key, sorter->items.size});
+    struct header *header = buffer_extend(&sorter->items, padded);
+    *header = (struct header){key, padded};
+    return header + 1;
+}
+
+static const struct header *current_item(const struct run *run)
+{
+    return buffer_at(&run->loaded, run->position);
+}
+
+static bool holds_whole_item(const struct run *run)
+{
+    size_t available = run->loaded.size - run->position;
+    return available >= sizeof(struct header) && available >= current_item(run)->size;
+}
+
+/* Loads the run's current item. Returns 1, or 0 at the end of the run, or -1. */
+static int load_item(struct sorter *sorter, struct run *run)
+{
+    while (!holds_whole_item(run)) {
+        if (run->next == run->end)
+            return 0;
+        buffer_drop_front(&run->loaded, run->position);
+        run->position = 0;
+
+        size_t share = GREATER(sorter->memory / 2 / sorter->runs.count, SMALLEST_READ);
+        size_t size = LESSER(share, run->end - run->next);
+        if (h5_read_range(&sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8, run->next, size,
+                          buffer_extend(&run->loaded, size)) < 0)
+            return -1;
+        run->next += size;
+    }
+    return 1;
+}
+
+static int merge_runs(struct sorter *sorter, struct heap *heads,
+                      int (*take)(void *context, const void *item), void *context)
+{
+    for (size_t i = 0; i < sorter->runs.count; i++) {
+        if (load_item(sorter, &sorter->runs.items[i]) < 0)
+            return -1;
+        heap_push(heads, current_item(&sorter->runs.items[i])->key, i);
+    }
+    for (size_t taken = 1; heap_top(heads) != NULL; taken++) {
+        struct run *run = &sorter->runs.items[heap_top(heads)->index];
+        if (take(context, current_item(run) + 1) < 0)
+            return -1;
+        run->position += current_item(run)->size;
+
+        int loaded = load_item(sorter, run);
+        if (loaded < 0 || (taken % ITEMS_PER_PULSE == 0 && pulse(sorter->error) < 0))
+            return -1;
+        if (loaded)
+            heap_rekey_top(heads, current_item(run)->key);
+        else
+            heap_pop(heads);
+    }
+    return 0;
+}
+
+int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item), void *context)
+{
+    if (sorter->runs.count == 0) {
+        array_sort(&sorter->order, compare_entries);
+        for (size_t i = 0; i < sorter->order.count; i++) {
+            const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
+            if (take(context, header + 1) < 0)
+                return -1;
+        }
+        return 0;
+    }
+
+    if (spill_run(sorter) < 0 || h5_appender_close(&sorter->spill) < 0)
+        return -1;
+    buffer_free(&sorter->items);
+    array_free(&sorter->order);
+
+    struct heap heads = {0};
+    int result = merge_runs(sorter, &heads, take, context);
+    heap_free(&heads);
+    return result;
+}
+
+void sorter_destroy(struct sorter *sorter)
+{
+    if (sorter == NULL)
+        return;
+    h5_appender_close(&sorter->spill);
+    h5_close(&sorter->file);
+    remove(sorter->path);
+    for (size_t i = 0; i < sorter->runs.count; i++)
+        buffer_free(&sorter->runs.items[i].loaded);
+    array_free(&sorter->runs);
+    buffer_free(&sorter->items);
+    array_free(&sorter->order);
+    free(sorter->path);
+    free(sorter);
+}

@@ -1,0 +1,179 @@
+#include "summary/summary.h"
+
+#include "base/text.h"
+#include "summary/warnings.h"
+
+enum { SUMMARY_FORMAT_VERSION = 1 };
+
+static const char *const EVIDENCE_KEYS[] = {
+    [EVIDENCE_NONE] = "none",
+    [EVIDENCE_REFERENCE] = "reference",
+    [EVIDENCE_COLLECTIVES] = "mpi_collectives",
+    [EVIDENCE_MPI_INIT] = "mpi_init",
+};
+
+struct totals summary_totals(const struct job *job)
+{
+    struct totals totals = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        for (size_t j = 0; j < CATEGORY_COUNT; j++)
+            totals.events[j] += report->events[j];
+        for (size_t j = 0; j < report->tallies.count; j++)
+            totals.untranslated_rows += report->tallies.items[j].left_out[REASON_NOT_TRANSLATED];
+        totals.arrows += report->arrows;
+    }
+    for (size_t i = 0; i < job->gpus.count; i++)
+        totals.gpus_used += job->gpus.items[i].used;
+    return totals;
+}
+
+static void set_integer(json_t *object, const char *key, int64_t value)
+{
+    json_object_set_new(object, key, json_integer(value));
+}
+
+static void set_optional(json_t *object, const char *key, int64_t value, bool known)
+{
+    json_object_set_new(object, key, known ? json_integer(value) : json_null());
+}
+
+/* Empty text is null. */
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    char *clean = text_clean(text);
+    json_object_set_new(object, key, *clean != '\0' ? json_string(clean) : json_null());
+    free(clean);
+}
+
+static json_t *add_object(json_t *parent, const char *key)
+{
+    json_t *object = json_object();
+    json_object_set_new(parent, key, object);
+    return object;
+}
+
+static json_t *add_array(json_t *parent, const char *key)
+{
+    json_t *array = json_array();
+    json_object_set_new(parent, key, array);
+    return array;
+}
+
+static json_t *add_item(json_t *array)
+{
+    json_t *item = json_object();
+    json_array_append_new(array, item);
+    return item;
+}
+
+static void describe_events(json_t *json, const int64_t *events, int64_t arrows)
+{
+    for (size_t i = 0; i < CATEGORY_COUNT; i++)
+        set_integer(json, CATEGORIES[i].key, events[i]);
+    set_integer(json, "arrows", arrows);
+}
+
+static void describe_host(json_t *json, const struct job *job, size_t index)
+{
+    const struct node *node = &job->nodes.items[index];
+    set_integer(json, "node", (int64_t)index + 1);
+    set_text(json, "name", node->name);
+
+    json_t *clock = add_object(json, "clock");
+    bool bounded = node->clock.calls > 0;
+    set_integer(clock, "offset_ns", node->clock.offset);
+    set_text(clock, "evidence", EVIDENCE_KEYS[node->clock.evidence]);
+    set_integer(clock, "calls", node->clock.calls);
+    set_optional(clock, "lower_bound_ns", node->clock.low, bounded);
+    set_optional(clock, "upper_bound_ns", node->clock.high, bounded);
+}
+
+static void describe_gpu(json_t *json, const struct job *job, const struct job_gpu *gpu)
+{
+    set_text(json, "host", job->nodes.items[gpu->node].name);
+    set_integer(json, "number", gpu->number);
+    set_text(json, "uuid", gpu->recorded->uuid);
+    set_text(json, "bus", gpu->recorded->bus);
+    set_text(json, "name", gpu->recorded->name);
+    json_object_set_new(json, "assumed", json_boolean(gpu->assumed));
+}
+
+static void describe_task(json_t *json, const struct job *job, size_t index)
+{
+    const struct task *task = &job->tasks.items[index];
+    set_integer(json, "task", (int64_t)index + 1);
+    set_optional(json, "rank", task->rank, task->rank != NO_RANK);
+    set_integer(json, "pid", task->pid);
+    set_text(json, "host", job->nodes.items[task->node].name);
+    set_text(json, "report", job->reports.items[task->report].path);
+    set_integer(json, "rows", task->row_count);
+}
+
+static void describe_report(json_t *json, const struct job_report *member)
+{
+    const struct report *report = &member->report;
+    set_text(json, "path", member->path);
+    set_text(json, "host", report->host);
+    set_optional(json, "start_ns", clock_map_apply(&member->clock, 0), member->node != NO_INDEX);
+    describe_events(add_object(json, "events"), report->events, report->arrows);
+    set_integer(json, "gpu_work_without_call", report->work_without_call);
+    set_integer(json, "clipped", member->clipped);
+
+    json_t *tables = add_object(json, "tables");
+    for (size_t i = 0; i < report->tallies.count; i++)
+        json_object_set_new(tables, report->tallies.items[i].table,
+                            tally_to_json(&report->tallies.items[i]));
+}
+
+static void list_warnings(json_t *array, const struct job *job)
+{
+    struct buffer lines = {0};
+    warnings_format(job, &lines);
+    for (size_t offset = 0; offset < lines.size;) {
+        struct slice line = text_line_at(&lines, offset);
+        json_array_append_new(array, json_stringn(line.bytes, line.size - 1));
+        offset += line.size;
+    }
+    buffer_free(&lines);
+}
+
+static int append_text(const char *text, size_t size, void *out)
+{
+    buffer_append(out, text, size);
+    return 0;
+}
+
+void summary_format(const struct job *job, int64_t trace_bytes, struct buffer *out)
+{
+    json_t *root = json_object();
+    set_integer(root, "format_version", SUMMARY_FORMAT_VERSION);
+    set_text(root, "converter", "nsys2prv-mpi " NSYS2PRV_VERSION);
+
+    json_t *trace = add_object(root, "trace");
+    set_integer(trace, "end_ns", job->end_time);
+    set_optional(trace, "start_utc_ns", job->wall_origin, job->wall_origin != NO_TIME);
+    set_integer(trace, "bytes", trace_bytes);
+    struct totals totals = summary_totals(job);
+    describe_events(add_object(root, "events"), totals.events, totals.arrows);
+    list_warnings(add_array(root, "warnings"), job);
+
+    json_t *hosts = add_array(root, "hosts");
+    for (size_t i = 0; i < job->nodes.count; i++)
+        describe_host(add_item(hosts), job, i);
+    json_t *gpus = add_array(root, "gpus");
+    for (size_t i = 0; i < job->gpus.count; i++) {
+        if (job->gpus.items[i].used)
+            describe_gpu(add_item(gpus), job, &job->gpus.items[i]);
+    }
+    json_t *tasks = add_array(root, "tasks");
+    for (size_t i = 0; i < job->tasks.count; i++)
+        describe_task(add_item(tasks), job, i);
+    json_t *reports = add_array(root, "reports");
+    for (size_t i = 0; i < job->reports.count; i++)
+        describe_report(add_item(reports), &job->reports.items[i]);
+
+    json_dump_callback(root, append_text, out, JSON_INDENT(2));
+    buffer_printf(out, "\n");
+    json_decref(root);
+}

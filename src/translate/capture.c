@@ -1,0 +1,140 @@
+#include "translate/capture.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { NEWEST_SCHEMA_MAJOR = 3 };
+
+/* Beyond any real clock, and low enough that sums and differences of such times cannot overflow. */
+static const int64_t LARGEST_CLOCK = INT64_C(3) << 60;
+
+struct reading {
+    struct capture *capture;
+    struct database *database;
+    struct report *report;
+};
+
+static int64_t parse_integer(const char *text, int64_t low, int64_t high, int64_t otherwise)
+{
+    if (text == NULL)
+        return otherwise;
+    char *end = NULL;
+    errno = 0;
+    int64_t value = strtoll(text, &end, 10);
+    return end != text && *end == '\0' && errno == 0 && value >= low && value <= high ? value
+                                                                                      : otherwise;
+}
+
+static int64_t first_clock(struct database *database, const char *table, const char *column)
+{
+    char *text = database_first_text(database, table, column, NULL);
+    int64_t time = parse_integer(text, 1, LARGEST_CLOCK, NO_TIME);
+    free(text);
+    return time;
+}
+
+/* An integer from the exporter's own notes, or 0. Their table was renamed in schema 3. */
+static int64_t export_note(struct database *database, const char *name)
+{
+    char *condition = format_string("name = '%s'", name);
+    char *text = database_first_text(database, "META_DATA_EXPORT", "value", condition);
+    if (text == NULL)
+        text = database_first_text(database, "EXPORT_META_DATA", "value", condition);
+    int64_t value = parse_integer(text, -LARGEST_CLOCK, LARGEST_CLOCK, 0);
+    free(text);
+    free(condition);
+    return value;
+}
+
+static int check_origin(struct database *database)
+{
+    const char *path = database->shown_path;
+    int64_t schema = export_note(database, "EXPORT_SCHEMA_VERSION_MAJOR");
+    if (schema > NEWEST_SCHEMA_MAJOR)
+        return fail(database->error, STATUS_INPUT,
+                    "%s: the export is too new: its schema is version %" PRId64 ", and this "
+                    "release reads up to %d. Update nsys2prv-mpi.",
+                    path, schema, NEWEST_SCHEMA_MAJOR);
+    if (database_has_table(database, "StringIds"))
+        return 0;
+    if (database_has_table(database, "StringTable"))
+        return fail(database->error, STATUS_INPUT,
+                    "%s: this is an nvprof file, which cannot be converted. Record the run with "
+                    "nsys.",
+                    path);
+    return fail(database->error, STATUS_INPUT,
+                "%s: this SQLite database is not a whole Nsight Systems export: it has no table "
+                "StringIds. Make one with: nsys export --type=sqlite REPORT",
+                path);
+}
+
+static char *read_host(struct database *database)
+{
+    char *host =
+        database_first_text(database, "TARGET_INFO_SYSTEM_ENV", "value", "name = 'Hostname'");
+    if (host == NULL) /* recorded before 2022 */
+        host = database_first_text(database, "META_DATA_CAPTURE", "value",
+                                   "name = 'DEVICE_DISPLAY_NAME'");
+    return host != NULL ? host : memory_copy_string("");
+}
+
+static void set_rank(struct report *report, int64_t global_tid, int64_t rank)
+{
+    if (rank < 0 || rank > INT32_MAX)
+        return;
+    uint32_t process = report_add_process(report, process_id_of(global_tid));
+    report->processes.items[process].rank = rank;
+}
+
+static int read_rank(void *context, cells *row)
+{
+    struct reading *reading = context;
+    reading->capture->has_rank_table = true;
+    set_rank(reading->report, cell_integer(row, 0), cell_integer_or(row, 1, NO_RANK));
+    return 0;
+}
+
+void capture_note_thread_name(const struct capture *capture, struct report *report,
+                              int64_t global_tid, const char *name)
+{
+    static const char PREFIX[] = "MPI Rank ";
+    if (!capture->has_rank_table && text_starts_with(name, PREFIX))
+        set_rank(report, global_tid, parse_integer(name + strlen(PREFIX), 0, INT32_MAX, NO_RANK));
+}
+
+static int read_thread_name(void *context, cells *row)
+{
+    struct reading *reading = context;
+    capture_note_thread_name(reading->capture, reading->report, cell_integer(row, 0),
+                             database_string(reading->database, cell_integer(row, 1)));
+    return 0;
+}
+
+int capture_read(struct capture *capture, struct database *database, struct report *report)
+{
+    if (check_origin(database) < 0)
+        return -1;
+    report->host = read_host(database);
+    report->wall_start = first_clock(database, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs");
+    report->system_start = first_clock(database, "TARGET_INFO_SESSION_START_TIME", "systemClockNs");
+
+    *capture = (struct capture){
+        .time_shift = export_note(database, "EXPORT_CONFIG_TIME_SHIFT"),
+        .duration = first_clock(database, "ANALYSIS_DETAILS", "duration"),
+        .system_start = report->system_start,
+        .analysis_start = first_clock(database, "ANALYSIS_DETAILS", "startTime"),
+    };
+    if (capture->analysis_start != NO_TIME)
+        capture->analysis_start -= capture->time_shift;
+
+    struct reading reading = {capture, database, report};
+    struct scan ranks = {"MPI_RANKS", (const char *[]){"globalTid", "rank", NULL}, NULL, read_rank};
+    struct scan names = {"ThreadNames", (const char *[]){"?globalTid", "?nameId", NULL}, NULL,
+                         read_thread_name};
+    if (database_scan(database, &ranks, &reading) < 0)
+        return -1;
+    return capture->has_rank_table ? 0 : database_scan(database, &names, &reading);
+}

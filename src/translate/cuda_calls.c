@@ -1,0 +1,76 @@
+/* Calls to the CUDA runtime and driver. */
+#include "translate/translators.h"
+
+#include <string.h>
+
+enum { COLUMN_THREAD = FIRST_OWN_COLUMN, COLUMN_NAME, COLUMN_CORRELATION, COLUMN_CLASS };
+
+static const char *const COLUMNS[] = {
+    TIME_COLUMNS,
+    [COLUMN_THREAD] = "globalTid",
+    [COLUMN_NAME] = "nameId",
+    [COLUMN_CORRELATION] = "?correlationId",
+    [COLUMN_CLASS] = "?eventClass",
+    NULL,
+};
+
+/* A row of this class repeats the call that it encloses, to carry a backtrace. */
+enum { CLASS_BACKTRACE = 67 };
+
+struct calls {
+    struct translation *translation;
+    struct buffer name;
+};
+
+/* cudaMemcpy_v3020 is cudaMemcpy, but the _v2 of cuMemAlloc_v2 is part of the function's name. */
+static const char *without_version(const char *name, struct buffer *storage)
+{
+    enum { FEWEST_DIGITS = 4 };
+    const char *suffix = strrchr(name, '_');
+    if (suffix == NULL || suffix[1] != 'v')
+        return name;
+    size_t digits = strspn(suffix + 2, "0123456789");
+    if (digits < FEWEST_DIGITS || suffix[2 + digits] != '\0')
+        return name;
+
+    storage->size = 0;
+    buffer_append(storage, name, (size_t)(suffix - name));
+    return buffer_string(storage);
+}
+
+static int translate_call(void *context, cells *row)
+{
+    struct calls *calls = context;
+    struct translation *translation = calls->translation;
+    if (cell_integer(row, COLUMN_CLASS) == CLASS_BACKTRACE)
+        return translation_leave_out(translation, REASON_BACKTRACE_COPY);
+    struct span span;
+    if (!translation_span(translation, row, UNENDED_NEVER, &span))
+        return 0;
+
+    const char *name = database_string(translation->database, cell_integer(row, COLUMN_NAME));
+    int64_t correlation = cell_integer(row, COLUMN_CORRELATION);
+    struct pair pairs[] = {
+        translation_name(translation, TYPE_CUDA_CALL, 0, without_version(name, &calls->name)),
+        {TYPE_CORRELATION, correlation},
+    };
+    struct interval call = {
+        .span = span,
+        .row = translation_thread(translation, cell_integer(row, COLUMN_THREAD)),
+        .rule = OVERLAP_CALL,
+        .pairs = pairs,
+        .pair_count = COUNT_OF(pairs),
+        .link = {LINK_CALL, correlation, 0},
+        .tally = translation->tally,
+    };
+    return timeline_add(&translation->timeline, &call);
+}
+
+int translate_cuda_calls(struct translation *translation)
+{
+    static const struct scan SCAN = {"CUPTI_ACTIVITY_KIND_RUNTIME", COLUMNS, NULL, translate_call};
+    struct calls calls = {.translation = translation};
+    int result = translation_scan(translation, &SCAN, &calls);
+    buffer_free(&calls.name);
+    return result;
+}

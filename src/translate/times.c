@@ -1,0 +1,68 @@
+#include "translate/times.h"
+
+/* Paraver holds times in doubles, which are exact up to here: 104 days. */
+static const int64_t LONGEST_TIME = INT64_C(1) << 53;
+static const int64_t LARGEST_STORED = INT64_C(1) << 62;
+
+/* A real event can end a little after the recording does, but not this much. */
+static const int64_t OVERRUN = INT64_C(10000000000);
+
+static bool within(int64_t time, int64_t limit)
+{
+    return time > -limit && time < limit;
+}
+
+static bool is_on_clock(const struct capture *capture, int64_t clock_start, int64_t time)
+{
+    return clock_start != NO_TIME && time >= clock_start &&
+           time - clock_start <= capture->duration + OVERRUN;
+}
+
+/* Whether `end` is a reading of the system clock. If so, `clock_start` is where the recording began
+ * on that clock, or NO_TIME if the export does not tell. */
+static bool is_system_time(const struct capture *capture, int64_t end, int64_t *clock_start)
+{
+    if (capture->duration == NO_TIME || end <= capture->duration)
+        return false;
+    if (capture->system_start != NO_TIME) {
+        *clock_start = capture->system_start;
+        return is_on_clock(capture, *clock_start, end);
+    }
+    *clock_start =
+        is_on_clock(capture, capture->analysis_start, end) ? capture->analysis_start : NO_TIME;
+    return end > capture->duration + OVERRUN;
+}
+
+static bool refuse(enum reason *reason, enum reason why)
+{
+    *reason = why;
+    return false;
+}
+
+bool times_place(const struct capture *capture, enum unended_form form, struct span *span,
+                 enum reason *reason)
+{
+    bool has_end = span->end != NO_TIME;
+    if (!has_end && form != UNENDED_END && form != UNENDED_BOTH)
+        return refuse(reason, REASON_NO_END);
+    if (!within(span->start, LARGEST_STORED) || (has_end && !within(span->end, LARGEST_STORED)))
+        return refuse(reason, REASON_INVALID_TIME);
+    span->start -= capture->time_shift;
+    span->end = has_end ? span->end - capture->time_shift : UNENDED;
+
+    int64_t clock_start = NO_TIME;
+    if (has_end && form != UNENDED_NEVER && is_system_time(capture, span->end, &clock_start)) {
+        span->end = UNENDED;
+        bool start_too = form != UNENDED_END && (span->start > capture->duration ||
+                                                 is_on_clock(capture, clock_start, span->start));
+        if (start_too && clock_start == NO_TIME)
+            return refuse(reason, REASON_UNKNOWN_START);
+        if (start_too)
+            span->start -= clock_start;
+    }
+
+    if (!within(span->start, LONGEST_TIME) || span->end < span->start ||
+        (span->end != UNENDED && !within(span->end, LONGEST_TIME)))
+        return refuse(reason, REASON_INVALID_TIME);
+    return true;
+}

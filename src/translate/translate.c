@@ -1,0 +1,110 @@
+#include "translate/translate.h"
+
+#include "base/text.h"
+#include "translate/translators.h"
+
+#include <string.h>
+
+static int (*const TRANSLATORS[])(struct translation *) = {
+    translate_cuda_calls,
+    translate_gpu_work,
+    translate_nvtx, /* before MPI, to which it passes the calls that are stored as ranges */
+    translate_mpi,
+};
+
+static bool is_accounted(const struct report *report, const char *table)
+{
+    for (size_t i = 0; i < report->tallies.count; i++) {
+        if (strcmp(report->tallies.items[i].table, table) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A table with times holds events, so the summary must mention it even if nothing read it. */
+static int account_if_untranslated(void *context, cells *row)
+{
+    struct translation *translation = context;
+    struct database *database = translation->database;
+    const char *table = cell_text(row, 0);
+    if (table == NULL || is_accounted(&translation->report, table) ||
+        strcmp(table, "MPI_COMMUNICATORS") == 0)
+        return 0;
+
+    bool timed = database_has_column(database, table, "start") ||
+                 database_has_column(database, table, "timestamp");
+    int64_t count = timed ? database_row_count(database, table) : 0;
+    if (count > 0) {
+        uint32_t index = report_add_tally(&translation->report, table);
+        struct tally *tally = &translation->report.tallies.items[index];
+        tally->read = tally->left_out[REASON_NOT_TRANSLATED] = count;
+    }
+    return 0;
+}
+
+/* A rank with no events keeps its place among the tasks, and a task needs a row. */
+static void give_every_process_a_row(struct report *report)
+{
+    bool *has_row = memory_zeroed(report->processes.count, sizeof *has_row);
+    for (size_t i = 0; i < report->rows.count; i++)
+        has_row[report->rows.items[i].process] = true;
+    for (uint32_t i = 0; i < report->processes.count; i++) {
+        if (!has_row[i])
+            report_add_row(report, (struct row){ROW_THREAD, i, NO_INDEX,
+                                                low_id_of(report->processes.items[i].id), 0});
+    }
+    free(has_row);
+}
+
+static int check_accounts(const struct translation *translation)
+{
+    for (size_t i = 0; i < translation->report.tallies.count; i++) {
+        const struct tally *tally = &translation->report.tallies.items[i];
+        if (!tally_adds_up(tally))
+            return fail(translation->error, STATUS_INTERNAL,
+                        "%s: rows of %s went unaccounted for. This is a bug in nsys2prv-mpi; "
+                        "please report it.",
+                        translation->database->shown_path, tally->table);
+    }
+    return 0;
+}
+
+static int read_export(struct translation *translation)
+{
+    if (capture_read(&translation->capture, translation->database, &translation->report) < 0)
+        return -1;
+    for (size_t i = 0; i < COUNT_OF(TRANSLATORS); i++) {
+        if (TRANSLATORS[i](translation) < 0)
+            return -1;
+    }
+    give_every_process_a_row(&translation->report);
+
+    struct scan tables = {"sqlite_master", (const char *[]){"name", NULL}, "type = 'table'",
+                          account_if_untranslated};
+    return database_scan(translation->database, &tables, translation);
+}
+
+static int write_stage(struct translation *translation, struct stage_writer *stage)
+{
+    const struct buffer *names = &translation->names.keys;
+    translation->report.digest = (int64_t)hash_bytes(names->bytes, names->size);
+    if (timeline_stage(&translation->timeline, translation->capture.duration, stage) < 0 ||
+        check_accounts(translation) < 0)
+        return -1;
+    return stage_finish(stage, &translation->report, names, &translation->sync_points);
+}
+
+int translate_export(struct database *database, const char *stage_path, struct scratch scratch,
+                     struct error *error)
+{
+    scratch.memory /= 2; /* one sorter fills while another drains */
+    struct translation translation;
+    translation_init(&translation, database, scratch, error);
+
+    struct stage_writer stage = {0};
+    bool staged = read_export(&translation) == 0 && stage_create(&stage, stage_path, error) == 0 &&
+                  write_stage(&translation, &stage) == 0;
+    stage_abandon(&stage);
+    translation_free(&translation);
+    return staged ? 0 : -1;
+}
