@@ -14,7 +14,7 @@ static const char SQLITE_MAGIC[] = "SQLite format 3";
 
 struct nsys_version nsys_version_parse(const char *text)
 {
-    enum { FIRST_YEAR = 2000, LARGEST = 9999 };
+    enum { FIRST_YEAR = 2000, LAST_YEAR = 2999, LARGEST = 9999 };
     int parts[3] = {0};
     for (size_t i = 0; i < COUNT_OF(parts) && isdigit((unsigned char)*text); i++) {
         char *end = NULL;
@@ -22,7 +22,8 @@ struct nsys_version nsys_version_parse(const char *text)
         parts[i] = (int)LESSER(part, LARGEST);
         text = end + (*end != '\0');
     }
-    return parts[0] >= FIRST_YEAR ? (struct nsys_version){parts[0], parts[1], parts[2]}
+    /* Old reports say 1 here, and some builds of nsys a number that is no year. */
+    return parts[0] >= FIRST_YEAR && parts[0] <= LAST_YEAR ? (struct nsys_version){parts[0], parts[1], parts[2]}
                                   : (struct nsys_version){0};
 }
 

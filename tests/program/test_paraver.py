@@ -1,0 +1,54 @@
+"""Paraver's own reader, where its paramedir is on PATH."""
+
+import os
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from exports import Export
+from running import PROJECT, run
+from traces import KERNEL
+
+pytestmark = pytest.mark.skipif(not shutil.which("paramedir"), reason="no paramedir on PATH")
+
+
+def time_by_row_and_value(trace):
+    """What the CUDA activities view shows, and what paramedir says about it."""
+    folder = trace.stem.parent
+    view = PROJECT / "cfgs/views/cuda_activities.cfg"
+    command = ["paramedir", f"{trace.stem}.prv", view, folder / "view.csv"]
+    result = run(command, env=os.environ | {"HOME": str(folder)})
+    times = Counter()
+    for line in (folder / "view.csv").read_text().splitlines():
+        row, _, length, value = line.split("\t")
+        times[tuple(map(int, row.split(".")[1:])), int(float(value))] += round(float(length))
+    return times, result.stderr
+
+
+def test_kernel_time_per_task_is_the_sum_that_sql_gives(convert, example):
+    trace = convert(*example, ranks=2)
+    times, complaints = time_by_row_and_value(trace)
+    assert complaints == ""
+
+    kernel_values = trace.value_labels[KERNEL].keys() - {0}
+    for task, path in enumerate(example, 1):
+        with closing(sqlite3.connect(path)) as database:
+            query = "SELECT sum(end - start) FROM CUPTI_ACTIVITY_KIND_KERNEL"
+            (wanted,) = database.execute(query).fetchone()
+        shown = [
+            t for (row, value), t in times.items() if row[0] == task and value in kernel_values
+        ]
+        assert sum(shown) == wanted
+
+
+def test_the_view_shows_every_kind_of_work_in_full(convert):
+    export = Export().call(0, 5, "call").kernel(10, 50, "a").kernel(50, 70, "ncclKernel")
+    export.kernel(40, 90, "overlaps").copy(70, 80, 4096).work("GRAPH_TRACE", 100, 130)
+    trace = convert(export)
+    times, complaints = time_by_row_and_value(trace)
+    assert complaints == ""
+    shown = {key: time for key, time in times.items() if key[1] != 0}
+    assert shown == {(i.row, i.value): i.end - i.start for i in trace.intervals}

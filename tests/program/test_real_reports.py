@@ -1,0 +1,77 @@
+"""Public reports that cannot be part of this repository, against an independent checker.
+
+They are sought in NSYS2PRV_SHARED, or else in a folder named shared beside the repository.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from running import PROJECT, run
+from traces import output_bytes
+
+SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
+REPORTS = SHARED / "reports"
+pytestmark = pytest.mark.skipif(not REPORTS.is_dir(), reason="no folder of real reports")
+
+REFUSED = {
+    "damaged-lz4/main.nsys-rep": "damaged",
+    "no-events/main.nsys-rep": "no CUDA, MPI or NVTX events",
+    "nvprof-pytorch-nvtx/net.sql": "nvprof",
+}
+TOO_NEW = "newer-2026.1.3/report2.nsys-rep"
+ONE_RUN_PER_FOLDER = [
+    "mpi-12rank-nvtx",
+    "mpicuda-2node-2rank",
+    "mpicuda-4rank-nonblocking",
+    "mpicuda-4rank-p2p",
+    "mpicuda-4rank-sqlite2023",
+    "nccl-2node-pytorch",
+    "nccl-3node-9rank",
+]
+
+
+def runs():
+    alone = (str(path.relative_to(REPORTS)) for path in sorted(REPORTS.glob("*/*")))
+    others = (*ONE_RUN_PER_FOLDER, *REFUSED, TOO_NEW, "nvprof")
+    return ONE_RUN_PER_FOLDER + [name for name in alone if not name.startswith(others)]
+
+
+def files_of(name):
+    return sorted((REPORTS / name).iterdir()) if name in ONE_RUN_PER_FOLDER else [REPORTS / name]
+
+
+@pytest.mark.parametrize("name", runs())
+def test_the_trace_holds_what_the_exports_hold(convert, nsys, name):
+    inputs = files_of(name)
+    trace = convert(*inputs, ranks=2)
+
+    exports = [path for path in inputs if path.suffix == ".sqlite"]
+    for report in (path for path in inputs if path.suffix != ".sqlite"):
+        exports.append(convert.folder / f"{report.name}.sqlite")
+        assert run([nsys, "export", "--type=sqlite", "-o", exports[-1], report]).returncode == 0
+    checker = [sys.executable, SHARED / "tools/check-trace", "--only", "gpu,api,arrows,mpi,nvtx"]
+    result = run([*checker, f"{trace.stem}.prv", *exports])
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refusals(convert, nsys, name):
+    result = convert.run(REPORTS / name, "out", ranks=2)
+    assert result.returncode == 3
+    assert name in result.stderr and REFUSED[name] in result.stderr.partition(name)[2]
+
+
+def test_twelve_ranks_give_the_same_bytes_in_any_way(convert, nsys):
+    inputs = files_of("mpi-12rank-nvtx")
+    expected = output_bytes(convert(*inputs, ranks=1).stem)
+    for ranks in (2, 5, 16):
+        inputs.reverse()
+        assert output_bytes(convert(*inputs, out=f"on{ranks}", ranks=ranks).stem) == expected
+
+
+def test_two_real_hosts_are_aligned(convert, nsys):
+    clock = convert(*files_of("mpicuda-2node-2rank"), ranks=2).summary["hosts"][1]["clock"]
+    assert 60_000 < clock["offset_ns"] < 150_000

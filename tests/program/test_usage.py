@@ -1,0 +1,82 @@
+"""The command as people use it, its installation, and its documents."""
+
+import os
+import re
+
+from exports import START_END, Export
+from running import PROJECT, run
+from traces import CUDA_CALL, ENDINGS, Trace
+
+
+def test_closing_lines(convert, example):
+    convert(*example, ranks=2)
+    lines = convert.result.stdout.splitlines()
+    assert re.fullmatch(r"Wrote out.prv \(\d+ kB\) from 4 reports in [\d.]+ s\.", lines[0])
+    assert re.fullmatch(r"  Job:     4 tasks on 2 hosts, 4 GPUs, [\d.]+ ms long", lines[1])
+    assert lines[2] == (
+        "  Events:  480 kernels, 240 memory operations, 1,080 CUDA calls, 728 MPI calls, "
+        "240 NVTX events"
+    )
+
+
+def test_odd_paths_work_and_inputs_stay_untouched(convert, tmp_path):
+    folder = tmp_path / "-a b:c%20?#"
+    folder.mkdir()
+    path = Export().call(1, 2).save(folder / "named like.nsys-rep")
+    content = path.read_bytes()
+    path.chmod(0o444)
+    folder.chmod(0o555)
+
+    trace = convert(
+        "--stage-dir=new/stage", "--", path.relative_to(tmp_path), out="12:30 %d", ranks=2
+    )
+    assert len(trace.of(CUDA_CALL)) == 1
+    assert list(folder.iterdir()) == [path] and path.read_bytes() == content
+    assert not list((tmp_path / "new/stage").iterdir())
+
+
+def test_a_longer_trace_is_replaced_and_prv_is_not_doubled(convert, example):
+    convert(*example)
+    assert convert.run(Export().call(1, 2), "out.prv").returncode == 0
+    assert len(Trace(convert.folder / "out").records) == 2
+    assert {path.name for path in convert.folder.glob("out*")} == {f"out{e}" for e in ENDINGS}
+
+
+def test_help_and_version_show_once(convert):
+    assert convert.run("--help", ranks=2).stdout.count("Usage:") == 1
+    assert re.fullmatch(r"nsys2prv-mpi \d+\.\d+\.\d+\n", convert.run("-v", ranks=2).stdout)
+
+
+def test_installation(tmp_path):
+    result = run(["cmake", "--install", os.environ["NSYS2PRV_BUILD"], "--prefix", tmp_path])
+    assert result.returncode == 0, result.stderr
+    assert run([tmp_path / "bin/nsys2prv-mpi", "--version"]).stdout.startswith("nsys2prv-mpi")
+    assert (tmp_path / "share/nsys2prv-mpi/cfgs/views/cuda_activities.cfg").is_file()
+    assert not (tmp_path / "include").exists()
+
+
+def test_the_reference_lists_exactly_the_fixed_types_and_copy_kinds(convert):
+    export = Export(rank=0).mpi("OTHER", 1, 2, "MPI_Init").work("GRAPH_TRACE", 1, 2)
+    export.nvtx(1, 2, "x").nvtx(1, 2, "x", START_END).work("MEMSET", 1, 2, bytes=1)
+    for domain, name in enumerate(["NCCL", "neSmiK"], 1):
+        export.domain(domain, name).nvtx(1, 2, "x", domain=domain)
+    for kind in range(14):
+        export.copy(1, 2, 1, kind)
+    trace = convert(export)
+
+    text = (PROJECT / "docs/events.md").read_text()
+    documented = {int(n): label for n, label in re.findall(r"\| (\d+) \| `([^`]+)` ", text)}
+    assert documented | {0: "End"} == trace.type_labels | trace.value_labels[63000001]
+
+
+def test_the_manual_names_every_option_and_summary_key(convert, example):
+    def keys(item):
+        if isinstance(item, dict):
+            return set(item).union(*map(keys, item.values()))
+        return set().union(*map(keys, item)) if isinstance(item, list) else set()
+
+    manual = (PROJECT / "docs/usage.md").read_text()
+    summary_keys = {key for key in keys(convert(*example).summary) if key.islower()}
+    assert {key for key in summary_keys if f"`{key}`" not in manual} == set()
+    options = set(re.findall(r"--[a-z-]+", convert.run("--help").stdout))
+    assert {option for option in options if f"`{option}" not in manual} == set()

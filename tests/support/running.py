@@ -1,0 +1,61 @@
+"""Runs the converter and the tools around it. CTest says where they are."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from exports import Export
+from traces import Trace
+
+PROGRAM = os.environ["NSYS2PRV_PROGRAM"]
+MPIEXEC = os.environ["NSYS2PRV_MPIEXEC"]
+PROJECT = Path(__file__).resolve().parents[2]
+TIME_LIMIT = 300
+
+
+def find_nsys():
+    home = os.environ.get("NSYS_HOME", "/nonexistent")
+    return shutil.which("nsys", path=f"{home}/bin:{home}:{os.environ['PATH']}")
+
+
+def launcher(ranks):
+    return [MPIEXEC, "-n", str(ranks)] if ranks else []
+
+
+def run(command, **options):
+    return subprocess.run(
+        [str(part) for part in command],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=TIME_LIMIT,
+        check=False,
+        **options,
+    )
+
+
+class Converter:
+    """Works in one folder. With no `ranks`, it runs without a launcher."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.saved = 0
+
+    def save(self, item):
+        if not isinstance(item, Export):
+            return item
+        self.saved += 1
+        return item.save(self.folder / f"input{self.saved}.sqlite")
+
+    def run(self, *arguments, ranks=None, env=None):
+        command = [*launcher(ranks), PROGRAM, *map(self.save, arguments)]
+        self.result = run(command, cwd=self.folder, env=os.environ | (env or {}))
+        return self.result
+
+    def __call__(self, *inputs, out="out", **options):
+        result = self.run(*inputs, out, **options)
+        assert result.returncode == 0, result.stderr
+        assert not list(self.folder.glob("*.partial.*"))
+        return Trace(self.folder / out)

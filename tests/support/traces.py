@@ -1,0 +1,136 @@
+"""Reads a Paraver trace, and asserts on the way that it is well formed."""
+
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+ENDINGS = (".prv", ".pcf", ".row", ".summary.json")
+CUDA_CALL, COPY, KERNEL, NCCL_KERNEL, GRAPH = 63000000, 63000001, 63000006, 63000007, 63000008
+MPI_TYPES = P2P, COLLECTIVE, MPI_OTHER, ONE_SIDED, MPI_IO = range(50000001, 50000006)
+NVTX_DEFAULT = 9600
+HEADER = r"#Paraver \([^)]*\):(\d+)_ns:(\d+)\(([\d,]+)\):1:(\d+)\(([\d:,]+)\)"
+
+
+class Interval(NamedTuple):
+    start: int
+    end: int
+    name: str
+    row: tuple  # task and thread
+    type: int
+    value: int
+    details: dict
+
+
+class Arrow(NamedTuple):
+    sender: tuple
+    sent: int
+    receiver: tuple
+    received: int
+    size: int
+    tag: int
+
+
+def output_bytes(stem):
+    return {ending: Path(f"{stem}{ending}").read_bytes() for ending in ENDINGS}
+
+
+class Trace:
+    def __init__(self, stem):
+        self.stem = stem
+        text = {ending: content.decode() for ending, content in output_bytes(stem).items()}
+        self.summary = json.loads(text[".summary.json"])
+        header, *self.records, last = text[".prv"].split("\n")
+        assert last == ""
+        self._read_labels(text[".pcf"])
+        self._read_rows(header, text[".row"])
+        self._read_records()
+        for report in self.summary["reports"]:
+            for table in report["tables"].values():
+                assert table["read"] == table["written"] + sum(table["left_out"].values())
+        events = self.summary["events"]
+        assert events["arrows"] == len(self.arrows)
+        assert sum(events.values()) == len(self.intervals) + len(self.arrows)
+
+    def of(self, *types):
+        return [interval for interval in self.intervals if interval.type in types]
+
+    def spans(self, *types):
+        """Names and times, counted from the start of the earliest capture."""
+        return sorted((i.start - 1, i.end - 1, i.name) for i in self.of(*types))
+
+    def named(self, name):
+        (interval,) = (interval for interval in self.intervals if interval.name == name)
+        return interval
+
+    def table(self, name, report=0):
+        return self.summary["reports"][report]["tables"][name]
+
+    def _read_labels(self, text):
+        self.type_labels, self.value_labels = {}, {}
+        for block in text.split("\nEVENT_TYPE\n")[1:]:
+            declarations, _, values = block.partition("VALUES\n")
+            pairs = [re.fullmatch(r"(\d+) (\S.*)", line) for line in values.split("\n")[:-1]]
+            labels = {int(pair[1]): pair[2] for pair in pairs}
+            assert len(labels) == len(pairs), "a value has two labels"
+            for line in declarations.split("\n")[:-1]:
+                number, label = re.fullmatch(r'0 (\d+) ([^"*]+)', line).groups()
+                assert int(number) not in self.type_labels
+                self.type_labels[int(number)] = label
+                self.value_labels[int(number)] = labels
+        assert len(set(self.type_labels.values())) == len(self.type_labels)
+
+    def _read_rows(self, header, text):
+        end, node_count, cpus, task_count, tasks = re.fullmatch(HEADER, header).groups()
+        self.end = int(end)
+        levels = {}
+        for block in text.split("\n\n"):
+            head, *names = block.strip("\n").split("\n")
+            level, size = re.fullmatch(r"LEVEL (\w+) SIZE (\d+)", head).groups()
+            assert len(names) == int(size)
+            levels[level] = names
+        self.nodes, self.tasks = levels["NODE"], levels["TASK"]
+        assert (len(self.nodes), len(self.tasks)) == (int(node_count), int(task_count))
+
+        shapes = [tuple(map(int, task.split(":"))) for task in tasks.split(",")]
+        rows = [(task, i + 1) for task, shape in enumerate(shapes, 1) for i in range(shape[0])]
+        assert len(rows) == len(levels["THREAD"])
+        self.row_labels = {row: levels["THREAD"][i] for i, row in enumerate(rows)}
+        self.task_nodes = [node for _, node in shapes]
+        self._cpu_nodes = [
+            n for n, count in enumerate(cpus.split(","), 1) for _ in range(int(count))
+        ]
+
+    def _row(self, cpu, application, task, thread):
+        assert application == 1 and (task, thread) in self.row_labels
+        assert self._cpu_nodes[cpu - 1] == self.task_nodes[task - 1]
+        return task, thread
+
+    def _read_records(self):
+        self.intervals, self.arrows = [], []
+        stacks, latest = defaultdict(list), 1
+        for line in self.records:
+            assert re.fullmatch(r"[23](:\d+)+", line)
+            kind, *fields = map(int, line.split(":"))
+            row, time = self._row(*fields[:4]), fields[4]
+            assert latest <= time <= self.end
+            latest = time
+            if kind == 3:
+                receiver = self._row(*fields[6:10])
+                self.arrows.append(Arrow(row, time, receiver, *fields[11:]))
+                continue
+            (lead, value), details = (
+                fields[5:7],
+                {fields[i]: fields[i + 1] for i in range(7, len(fields), 2)},
+            )
+            assert details.keys() <= self.type_labels.keys()
+            if value:
+                stacks[row, lead].append((time, value, details))
+                continue
+            start, value, opened = stacks[row, lead].pop()
+            assert details == dict.fromkeys(opened, 0)
+            name = self.value_labels[lead][value]
+            self.intervals.append(Interval(start, time, name, row, lead, value, opened))
+        assert latest == self.end
+        assert not any(stacks.values()), "an interval is never closed"

@@ -1,0 +1,51 @@
+#include "unit.h"
+
+#include "cli/plan.h"
+
+/* 0 if it is refused. */
+static size_t memory_from(const char *text)
+{
+    char *option = format_string("--memory=%s", text);
+    char *arguments[] = {"nsys2prv-mpi", "in", option, "out", NULL};
+    struct options options;
+    int result = options_parse(&options, 4, arguments, &(struct error){0});
+    free(option);
+    return result == 0 ? options.memory : 0;
+}
+
+TEST(sizes_take_binary_units)
+{
+    assert_int_equal(memory_from("65536"), 65536);
+    assert_int_equal(memory_from("3m"), 3 << 20);
+    assert_int_equal(memory_from("8GiB"), UINT64_C(8) << 30);
+
+    static const char *const BAD[] = {"", "G", "-1G", "1.5G", "63K", "1GG", "99999999999999T"};
+    for (size_t i = 0; i < COUNT_OF(BAD); i++)
+        assert_int_equal(memory_from(BAD[i]), 0);
+}
+
+TEST(inputs_are_dealt_by_the_work_they_need)
+{
+    const struct input inputs[] = {{.kind = INPUT_EXPORT, .size = 30},
+                                   {.kind = INPUT_REPORT, .size = 10},
+                                   {.kind = INPUT_EXPORT, .size = 40},
+                                   {.kind = INPUT_EXPORT, .size = 20}};
+    int owners[COUNT_OF(inputs)];
+    plan_deal(inputs, COUNT_OF(inputs), 2, owners);
+    assert_memory_equal(owners, ((int[]){1, 0, 1, 1}), sizeof owners);
+    plan_deal(inputs, COUNT_OF(inputs), 64, owners);
+    assert_memory_equal(owners, ((int[]){2, 0, 1, 3}), sizeof owners);
+}
+
+TEST(versions_compare_as_numbers)
+{
+    struct nsys_version report = nsys_version_parse("2024@10@1@113-245134v0.");
+    assert_true(nsys_version_compare(report, nsys_version_parse("2024.6.2.225")) > 0);
+    assert_true(nsys_version_compare(report, nsys_version_parse("2024.10.1.0")) == 0);
+    assert_int_equal(nsys_version_parse("1.QDTEXT00").year, 0);
+    assert_int_equal(nsys_version_parse("202610000v0.").year, 0);
+}
+
+RUN_TESTS(cmocka_unit_test(sizes_take_binary_units),
+          cmocka_unit_test(inputs_are_dealt_by_the_work_they_need),
+          cmocka_unit_test(versions_compare_as_numbers))

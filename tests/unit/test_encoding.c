@@ -1,0 +1,57 @@
+#include "unit.h"
+
+#include "encoding/mpi_functions.h"
+#include "encoding/name.h"
+
+#include <string.h>
+
+TEST(every_mpi_function_is_found_and_has_a_value_of_its_own)
+{
+    bool taken[400] = {[0] = true};
+    for (size_t i = 0; i < KNOWN_MPI_FUNCTION_COUNT; i++) {
+        uint32_t value = KNOWN_MPI_FUNCTIONS[i].value;
+        assert_int_equal(mpi_function_named(KNOWN_MPI_FUNCTIONS[i].name, TYPE_MPI_OTHER).value,
+                         value);
+        assert_true(value < COUNT_OF(taken) && !taken[value]);
+        taken[value] = true;
+    }
+}
+
+TEST(the_calls_that_align_clocks_are_the_right_ones)
+{
+    assert_int_equal(mpi_function_named("MPI_Init", TYPE_MPI_OTHER).value, CALL_INIT);
+    assert_int_equal(mpi_function_named("MPI_Barrier", TYPE_MPI_OTHER).value, CALL_BARRIER);
+    assert_int_equal(mpi_function_named("MPI_Allreduce", TYPE_MPI_OTHER).value, CALL_ALLREDUCE);
+    assert_int_equal(mpi_function_named("MPI_Allgather", TYPE_MPI_OTHER).value, CALL_ALLGATHER);
+    assert_int_equal(mpi_function_named("MPI_Alltoall", TYPE_MPI_OTHER).value, CALL_ALLTOALL);
+}
+
+TEST(name_lines_sort_by_list_with_its_head_first)
+{
+    static const struct {
+        const char *list;
+        uint32_t value;
+        const char *text;
+    } SORTED[] = {{"a", 0, ""},  {"a", 0, "x"},  {"a", 0, "x y"},
+                  {"a", 9, "z"}, {"a", 10, "b"}, {"a b", 0, ""}};
+
+    struct buffer lines = {0};
+    for (size_t i = 0; i < COUNT_OF(SORTED); i++)
+        name_append_line(&lines, SORTED[i].list, SORTED[i].value, SORTED[i].text);
+
+    struct slice previous = {"", 0};
+    for (size_t i = 0, offset = 0; i < COUNT_OF(SORTED); i++, offset += previous.size) {
+        struct slice line = text_line_at(&lines, offset);
+        assert_true(slice_compare(previous, line) < 0);
+        struct name name = name_parse(line);
+        assert_int_equal(name.fixed_value, SORTED[i].value);
+        assert_int_equal(name.text.size, strlen(SORTED[i].text));
+        assert_memory_equal(name.text.bytes, SORTED[i].text, name.text.size);
+        previous = line;
+    }
+    buffer_free(&lines);
+}
+
+RUN_TESTS(cmocka_unit_test(every_mpi_function_is_found_and_has_a_value_of_its_own),
+          cmocka_unit_test(the_calls_that_align_clocks_are_the_right_ones),
+          cmocka_unit_test(name_lines_sort_by_list_with_its_head_first))
