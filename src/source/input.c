@@ -22,7 +22,7 @@ struct nsys_version nsys_version_parse(const char *text)
         parts[i] = (int)LESSER(part, LARGEST);
         text = end + (*end != '\0');
     }
-    /* Old reports say 1 here, and some builds of nsys a number that is no year. */
+    /* Old reports say 1 here, and some builds of nsys give a build number. */
     return parts[0] >= FIRST_YEAR && parts[0] <= LAST_YEAR ? (struct nsys_version){parts[0], parts[1], parts[2]}
                                   : (struct nsys_version){0};
 }

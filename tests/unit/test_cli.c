@@ -43,7 +43,7 @@ TEST(versions_compare_as_numbers)
     assert_true(nsys_version_compare(report, nsys_version_parse("2024.6.2.225")) > 0);
     assert_true(nsys_version_compare(report, nsys_version_parse("2024.10.1.0")) == 0);
     assert_int_equal(nsys_version_parse("1.QDTEXT00").year, 0);
-    assert_int_equal(nsys_version_parse("202610000v0.").year, 0);
+    assert_int_equal(nsys_version_parse("37166530.").year, 0);
 }
 
 RUN_TESTS(cmocka_unit_test(sizes_take_binary_units),
