@@ -86,11 +86,11 @@ enum numbering {
 enum { FIRST_POOL_TYPE = 100000000 };
 
 struct event_type {
-    uint32_t number; /* 0 until given, unless it is fixed */
     const char *label;
-    enum category category;
     const char *list; /* NULL for plain numbers */
+    uint32_t number;  /* 0 until given, unless it is fixed */
     enum numbering numbering;
+    enum category category;
 };
 
 extern const struct event_type BUILTIN_TYPES[BUILTIN_COUNT];

@@ -30,7 +30,7 @@ void team_wait(MPI_Request *request);
 void team_barrier(const struct team *team);
 
 /* From the leader to all. */
-void team_broadcast(const struct team *team, struct buffer *bytes);
+void team_broadcast(const struct team *team, void *bytes, size_t size);
 
 /* These two work in place. The first rank's sums of those before it are 0. */
 void team_reduce(const struct team *team, MPI_Op operation, int64_t *values, size_t count);

@@ -15,8 +15,8 @@ struct nsys_version {
 
 /* Holds no pointers, so that it can be sent to other ranks as it is. */
 struct input {
-    enum input_kind kind;
     int64_t size;
+    enum input_kind kind;
     struct nsys_version recorded_with; /* reports say, since late 2023 */
 };
 

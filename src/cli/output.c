@@ -5,6 +5,7 @@
 #include "source/input.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -49,7 +50,7 @@ static int check_place(const char *path, struct error *error)
 }
 
 static void make_draft_folder(const struct output *output, const char *given, const char *stem,
-                              struct buffer *folder, struct error *error)
+                              char folder[PATH_MAX], struct error *error)
 {
     if (check_name(given, stem, error) < 0)
         return;
@@ -61,7 +62,7 @@ static void make_draft_folder(const struct output *output, const char *given, co
     char *prefix = format_string("%s.partial.", stem);
     char *made = folder_make_unique(prefix);
     if (made != NULL)
-        buffer_printf(folder, "%s", made);
+        snprintf(folder, PATH_MAX, "%s", made);
     else
         error_set(error, STATUS_STORAGE,
                   "%s: cannot write in its folder: %s. Choose an existing folder that you may "
@@ -80,18 +81,17 @@ int output_prepare(struct output *output, const struct team *team, const struct 
     for (size_t i = 0; i < OUTPUT_COUNT; i++)
         output->paths[i] = format_string("%s%s", stem, ENDINGS[i]);
 
-    struct buffer folder = {0};
+    char folder[PATH_MAX] = "";
     if (team_leads(team))
-        make_draft_folder(output, options->output, stem, &folder, error);
+        make_draft_folder(output, options->output, stem, folder, error);
     free(stem);
 
-    team_broadcast(team, &folder);
-    if (folder.size > 0) {
-        output->draft_folder = memory_copy_string(buffer_string(&folder));
+    team_broadcast(team, folder, sizeof folder);
+    if (folder[0] != '\0') {
+        output->draft_folder = memory_copy_string(folder);
         for (size_t i = 0; i < OUTPUT_COUNT; i++)
             output->draft_paths[i] = format_string("%s/draft%s", output->draft_folder, ENDINGS[i]);
     }
-    buffer_free(&folder);
     return team_agree(team, error);
 }
 

@@ -53,15 +53,12 @@ int plan_make(struct plan *plan, const struct team *team, const struct options *
               struct error *error)
 {
     size_t count = options->input_count;
-    struct buffer inputs = {0};
+    plan->inputs = memory_zeroed(count, sizeof *plan->inputs);
     if (team_leads(team))
-        probe_all(options, buffer_extend(&inputs, count * sizeof(struct input)), error);
-    int result = team_agree(team, error);
-    if (result == 0)
-        team_broadcast(team, &inputs);
-    plan->inputs = (struct input *)inputs.bytes;
-    if (result < 0)
+        probe_all(options, plan->inputs, error);
+    if (team_agree(team, error) < 0)
         return -1;
+    team_broadcast(team, plan->inputs, count * sizeof *plan->inputs);
 
     plan->owners = memory_zeroed(count, sizeof *plan->owners);
     plan_deal(plan->inputs, count, team->size, plan->owners);

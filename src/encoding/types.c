@@ -26,13 +26,10 @@ const struct builtin_list BUILTIN_LISTS[BUILTIN_LIST_COUNT] = {
     {LIST_NCCL_KERNELS, 0}, {LIST_GRAPHS, 0},     {LIST_MPI_CALLS, 400},
 };
 
-#define NAMED(number, label, category, list)           \
-    {                                                  \
-        number, label, category, list, NUMBERING_FIXED \
-    }
+/* clang-format off */
+#define NAMED(number, label, category, list) {label, list, number, NUMBERING_FIXED, category}
 #define PLAIN(number, label, category) NAMED(number, label, category, NULL)
 
-/* clang-format off */
 const struct event_type BUILTIN_TYPES[BUILTIN_COUNT] = {
     [TYPE_CUDA_CALL]             = NAMED(63000000, "CUDA library call", CATEGORY_CUDA_CALLS, LIST_CUDA_CALLS),
     [TYPE_COPY]                  = NAMED(63000001, "CUDA memcpy kernel", CATEGORY_COPIES, LIST_COPIES),

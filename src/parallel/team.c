@@ -81,12 +81,9 @@ int team_agree(const struct team *team, struct error *error)
     return -1;
 }
 
-void team_broadcast(const struct team *team, struct buffer *bytes)
+void team_broadcast(const struct team *team, void *bytes, size_t size)
 {
-    size_t size = bytes->size;
-    broadcast_from(team, 0, &size, sizeof size);
-    bytes->size = 0;
-    broadcast_from(team, 0, buffer_extend(bytes, size), size);
+    broadcast_from(team, 0, bytes, size);
 }
 
 void team_reduce(const struct team *team, MPI_Op operation, int64_t *values, size_t count)

@@ -23,8 +23,9 @@ struct nsys_version nsys_version_parse(const char *text)
         text = end + (*end != '\0');
     }
     /* Old reports say 1 here, and some builds of nsys give a build number. */
-    return parts[0] >= FIRST_YEAR && parts[0] <= LAST_YEAR ? (struct nsys_version){parts[0], parts[1], parts[2]}
-                                  : (struct nsys_version){0};
+    return parts[0] >= FIRST_YEAR && parts[0] <= LAST_YEAR
+               ? (struct nsys_version){parts[0], parts[1], parts[2]}
+               : (struct nsys_version){0};
 }
 
 int nsys_version_compare(struct nsys_version a, struct nsys_version b)
