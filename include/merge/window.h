@@ -30,7 +30,7 @@ static inline struct key record_key(const struct record *record)
     return (struct key){record->time, record->source};
 }
 
-/* Holds `capacity` records at most, and reads half as many ahead. */
+/* Holds `capacity` records at most, and reads about half as many ahead. */
 MUST_CHECK int window_open(struct window *window, struct job *job, size_t capacity,
                            struct error *error);
 MUST_CHECK int window_fill(struct window *window);

@@ -28,13 +28,12 @@ struct mpi_sync {
     struct translation *translation;
     ARRAY(struct communicator) communicators; /* in order of making */
     size_t communicators_made;
-    int64_t world_size;
     struct dictionary handles; /* rank and handle */
     ARRAY(bool) spans_world;   /* per handle, for the communicator that has it now */
     struct sync_count *counts; /* per process */
 };
 
-/* Call once all processes are known. */
+/* Call once all processes are known. Also gives the report its world size. */
 MUST_CHECK int mpi_sync_open(struct mpi_sync *sync, struct translation *translation);
 
 /* Calls must come in order of start. Adds to the translation's sync points. */

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char *const ENDINGS[OUTPUT_COUNT] = {
     [OUTPUT_PCF] = ".pcf",
@@ -107,13 +108,28 @@ int output_write(const struct output *output, enum output_file file, const struc
 
 int output_publish(const struct output *output, struct error *error)
 {
+    /* Links keep the earlier files, which come back if a later rename fails. */
+    char *backups[OUTPUT_COUNT];
+    bool was_absent[OUTPUT_COUNT];
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        if (rename(output->draft_paths[i], output->paths[i]) != 0)
-            return fail(error, STATUS_STORAGE,
-                        "%s: cannot put the new file in its place: %s. Choose another output name.",
-                        output->paths[i], strerror(errno));
+        backups[i] = format_string("%s/earlier%s", output->draft_folder, ENDINGS[i]);
+        was_absent[i] = link(output->paths[i], backups[i]) != 0 && errno == ENOENT;
     }
-    return 0;
+
+    size_t placed = 0;
+    while (placed < OUTPUT_COUNT && rename(output->draft_paths[placed], output->paths[placed]) == 0)
+        placed++;
+    if (placed < OUTPUT_COUNT) {
+        error_set(error, STATUS_STORAGE,
+                  "%s: cannot put the new file in its place: %s. Choose another output name.",
+                  output->paths[placed], strerror(errno));
+        for (size_t i = 0; i < placed; i++)
+            (void)(was_absent[i] ? remove(output->paths[i]) : rename(backups[i], output->paths[i]));
+    }
+
+    for (size_t i = 0; i < OUTPUT_COUNT; i++)
+        free(backups[i]);
+    return placed == OUTPUT_COUNT ? 0 : -1;
 }
 
 void output_free(struct output *output)

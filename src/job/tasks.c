@@ -64,18 +64,42 @@ static int compare_candidates(const void *first, const void *second)
     return order != 0 ? order : COMPARE(a->process, b->process);
 }
 
+/* A 2020 export lacks the host and the start that a newer export of the same report has. */
+static bool same_recording(const struct report *a, const struct report *b)
+{
+    if (a->digest != b->digest || a->processes.count == 0)
+        return false;
+    struct process first_a = first_process(a);
+    struct process first_b = first_process(b);
+    return compare_processes(&first_a, &first_b) == 0 &&
+           (a->host[0] == '\0' || b->host[0] == '\0' || strcmp(a->host, b->host) == 0) &&
+           (a->wall_start == NO_TIME || b->wall_start == NO_TIME || a->wall_start == b->wall_start);
+}
+
 static int refuse_copies(const struct job *job, struct error *error)
 {
+    const struct job_report *reports = job->reports.items;
     for (size_t i = 1; i < job->reports.count; i++) {
-        const struct job_report *a = &job->reports.items[i - 1];
-        const struct job_report *b = &job->reports.items[i];
-        if (a->report.processes.count > 0 && compare_contents(&a->report, &b->report) == 0)
-            return fail(error, STATUS_INPUT,
-                        "%s and %s hold the same recording. Give it once: a report or its export, "
-                        "not both.",
-                        a->path, b->path);
+        for (size_t j = 0; j < i; j++) {
+            if (same_recording(&reports[j].report, &reports[i].report))
+                return fail(error, STATUS_INPUT,
+                            "%s and %s hold the same recording. Give it once: a report or its "
+                            "export, not both.",
+                            reports[j].path, reports[i].path);
+        }
     }
     return 0;
+}
+
+/* Processes that each start MPI alone, as under torchrun with mpi4py, all call themselves rank 0.
+ */
+static void forget_ranks_of_lone_processes(struct job *job)
+{
+    for (size_t i = 0; job->reports.count > 1 && i < job->reports.count; i++) {
+        struct report *report = &job->reports.items[i].report;
+        for (size_t j = 0; report->world_size == 1 && j < report->processes.count; j++)
+            report->processes.items[j].rank = NO_RANK;
+    }
 }
 
 /* One report may repeat a rank: nsys may have watched a script that ran mpiexec twice. */
@@ -111,6 +135,7 @@ static void add_task(struct job *job, const struct candidate *candidate, struct 
 
 int job_number_tasks(struct job *job, struct error *error)
 {
+    forget_ranks_of_lone_processes(job);
     array_sort(&job->reports, compare_reports);
     if (refuse_copies(job, error) < 0)
         return -1;

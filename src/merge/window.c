@@ -1,6 +1,7 @@
 #include "merge/window.h"
 
-enum { SMALLEST_BATCH = 64, LARGEST_BATCH = 32768 };
+/* Each batch opens its file, which costs as much as reading several hundred records. */
+enum { SMALLEST_BATCH = 512, LARGEST_BATCH = 32768 };
 
 static struct key head_key(const struct source *source)
 {

@@ -81,6 +81,7 @@ void description_write(const struct report *report, struct buffer *out)
     json_object_set_new(root, "system_start", optional_integer(report->system_start, NO_TIME));
     json_object_set_new(root, "last_time", json_integer(report->last_time));
     json_object_set_new(root, "digest", json_integer(report->digest));
+    json_object_set_new(root, "world_size", optional_integer(report->world_size, 0));
     json_object_set_new(root, "processes", write_processes(report));
     json_object_set_new(root, "gpus", write_gpus(report));
     json_object_set_new(root, "rows", write_rows(report));
@@ -189,6 +190,7 @@ int description_read(struct report *report, const char *text, size_t size)
         report->system_start = integer_at(root, "system_start", NO_TIME);
         report->last_time = integer_at(root, "last_time", 0);
         report->digest = integer_at(root, "digest", 0);
+        report->world_size = integer_at(root, "world_size", 0);
         read_machine(report, root);
         read_accounts(report, root);
         result = read_layouts(&report->catalog, json_object_get(root, "layouts"));

@@ -172,6 +172,24 @@ char *database_first_text(struct database *database, const char *table, const ch
     return NULL;
 }
 
+/* Tools that trim an export can drop the table's key, and every look-up would then scan it. */
+static sqlite3_stmt *prepare_string_query(struct database *database)
+{
+    if (query_integer(
+            database,
+            sqlite3_mprintf("SELECT pk FROM pragma_table_info('StringIds') WHERE name = 'id'")))
+        return prepare(database, sqlite3_mprintf("SELECT value FROM StringIds WHERE id = ?"));
+
+    if (sqlite3_exec(database->connection,
+                     "PRAGMA temp_store = MEMORY;"
+                     "CREATE TEMP TABLE places (id INTEGER PRIMARY KEY, place);"
+                     "INSERT OR IGNORE INTO places SELECT id, rowid FROM StringIds",
+                     NULL, NULL, NULL) != SQLITE_OK)
+        fail_reading(database);
+    return prepare(database, sqlite3_mprintf("SELECT value FROM StringIds WHERE rowid = "
+                                             "(SELECT place FROM places WHERE id = ?)"));
+}
+
 const char *database_string(struct database *database, int64_t id)
 {
     uint32_t index = dictionary_add(&database->string_ids, &id, sizeof id);
@@ -179,8 +197,7 @@ const char *database_string(struct database *database, int64_t id)
         return database->strings.items[index];
 
     if (database->string_query == NULL)
-        database->string_query =
-            prepare(database, sqlite3_mprintf("SELECT value FROM StringIds WHERE id = ?"));
+        database->string_query = prepare_string_query(database);
     struct buffer text = {0};
     sqlite3_bind_int64(database->string_query, 1, id);
     if (step(database, database->string_query) > 0)

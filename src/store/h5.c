@@ -37,8 +37,13 @@ int h5_open(struct h5_file *file, const char *path, struct error *error)
 {
     *file = (struct h5_file){.path = memory_copy_string(path), .error = error};
     errno = 0;
-    file->id = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-    return check(file, "open", file->id);
+    /* Without a chunk cache, a short read does not fetch the whole chunk around it. */
+    hid_t uncached = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_cache(uncached, 0, 0, 0, 0);
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, uncached);
+    int result = check(file, "open", file->id);
+    H5Pclose(uncached);
+    return result;
 }
 
 int h5_close(struct h5_file *file)

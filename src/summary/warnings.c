@@ -46,8 +46,8 @@ static const struct {
     {lacks_start,
      "no start time is recorded, so the events are placed from the start of the trace."},
     {lost_rows, "some rows could not be placed and were left out; the summary gives the reasons."},
-    {assumed_gpus, "the export does not say which GPU each process used, so device numbers are "
-                   "trusted. An export by nsys 2025.1 or later does say."},
+    {assumed_gpus, "the export does not say which GPU each process used, so this is assumed from "
+                   "device numbers."},
 };
 
 /* One line for all the reports that a warning applies to, since there may be thousands. */

@@ -13,6 +13,7 @@ static const char *const COLUMNS[] = {
 static int read_communicator(void *context, cells *row)
 {
     struct mpi_sync *sync = context;
+    struct report *report = &sync->translation->report;
     struct communicator communicator = {
         .rank = cell_integer_or(row, COLUMN_RANK, NO_RANK),
         .made = cell_integer(row, COLUMN_MADE), /* the exporter never shifts this time */
@@ -22,7 +23,7 @@ static int read_communicator(void *context, cells *row)
     };
     if (communicator.parent == 0) {
         communicator.made = INT64_MIN;
-        sync->world_size = GREATER(sync->world_size, communicator.size);
+        report->world_size = GREATER(report->world_size, communicator.size);
     }
     array_push(&sync->communicators, communicator);
     return 0;
@@ -62,7 +63,7 @@ static void make_communicators_until(struct mpi_sync *sync, int64_t time)
         if (made->made > time)
             return;
         bool spans = made->size == 0 ? spans_world(sync, made->rank, made->parent)
-                                     : made->size == sync->world_size && made->size > 1;
+                                     : made->size == sync->translation->report.world_size;
         int64_t key[] = {made->rank, made->handle};
         uint32_t index = dictionary_add(&sync->handles, key, sizeof key);
         if (index == sync->spans_world.count)
@@ -98,7 +99,7 @@ void mpi_sync_note(struct mpi_sync *sync, const struct mpi_call *call)
     uint32_t process = report->rows.items[call->row].process;
     int64_t rank = report->processes.items[process].rank;
     struct sync_count *count = &sync->counts[process];
-    if (rank == NO_RANK || call->span.end == UNENDED)
+    if (rank == NO_RANK || report->world_size == 1 || call->span.end == UNENDED)
         return;
 
     /* Blocking collectives come in the same order on all ranks only within one thread, and can be

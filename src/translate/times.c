@@ -7,6 +7,14 @@ static const int64_t LARGEST_STORED = INT64_C(1) << 62;
 /* A real event can end a little after the recording does, but not this much. */
 static const int64_t OVERRUN = INT64_C(10000000000);
 
+/* For an export that does not say. */
+static const int64_t LONGEST_RECORDING = INT64_C(86400000000000);
+
+static int64_t duration_of(const struct capture *capture)
+{
+    return capture->duration != NO_TIME ? capture->duration : LONGEST_RECORDING;
+}
+
 static bool within(int64_t time, int64_t limit)
 {
     return time > -limit && time < limit;
@@ -15,14 +23,14 @@ static bool within(int64_t time, int64_t limit)
 static bool is_on_clock(const struct capture *capture, int64_t clock_start, int64_t time)
 {
     return clock_start != NO_TIME && time >= clock_start &&
-           time - clock_start <= capture->duration + OVERRUN;
+           time - clock_start <= duration_of(capture) + OVERRUN;
 }
 
 /* Whether `end` is a reading of the system clock. If so, `clock_start` is where the recording began
  * on that clock, or NO_TIME if the export does not tell. */
 static bool is_system_time(const struct capture *capture, int64_t end, int64_t *clock_start)
 {
-    if (capture->duration == NO_TIME || end <= capture->duration)
+    if (end <= duration_of(capture))
         return false;
     if (capture->system_start != NO_TIME) {
         *clock_start = capture->system_start;
@@ -30,7 +38,7 @@ static bool is_system_time(const struct capture *capture, int64_t end, int64_t *
     }
     *clock_start =
         is_on_clock(capture, capture->analysis_start, end) ? capture->analysis_start : NO_TIME;
-    return end > capture->duration + OVERRUN;
+    return end > duration_of(capture) + OVERRUN;
 }
 
 static bool refuse(enum reason *reason, enum reason why)
@@ -53,7 +61,7 @@ bool times_place(const struct capture *capture, enum unended_form form, struct s
     int64_t clock_start = NO_TIME;
     if (has_end && form != UNENDED_NEVER && is_system_time(capture, span->end, &clock_start)) {
         span->end = UNENDED;
-        bool start_too = form != UNENDED_END && (span->start > capture->duration ||
+        bool start_too = form != UNENDED_END && (span->start > duration_of(capture) ||
                                                  is_on_clock(capture, clock_start, span->start));
         if (start_too && clock_start == NO_TIME)
             return refuse(reason, REASON_UNKNOWN_START);

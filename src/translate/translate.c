@@ -84,10 +84,22 @@ static int read_export(struct translation *translation)
     return database_scan(translation->database, &tables, translation);
 }
 
+/* A sum, because exporters differ in the order of their rows. */
+static uint64_t digest_names(const struct buffer *lines)
+{
+    uint64_t digest = 0;
+    for (size_t offset = 0; offset < lines->size;) {
+        struct slice line = text_line_at(lines, offset);
+        digest += hash_bytes(line.bytes, line.size);
+        offset += line.size;
+    }
+    return digest;
+}
+
 static int write_stage(struct translation *translation, struct stage_writer *stage)
 {
     const struct buffer *names = &translation->names.keys;
-    translation->report.digest = (int64_t)hash_bytes(names->bytes, names->size);
+    translation->report.digest = (int64_t)digest_names(names);
     if (timeline_stage(&translation->timeline, translation->capture.duration, stage) < 0 ||
         check_accounts(translation) < 0)
         return -1;

@@ -1,5 +1,8 @@
 """Kernels, copies, graphs, calls and the arrows between them."""
 
+import sqlite3
+from contextlib import closing
+
 from exports import PEER_TO_PEER, TO_DEVICE, TO_HOST, Export
 from traces import COPY, CUDA_CALL, GRAPH, KERNEL, NCCL_KERNEL, Arrow
 
@@ -125,3 +128,13 @@ def test_rows_that_are_no_events_are_counted(convert):
     assert trace.table("CUPTI_ACTIVITY_KIND_KERNEL")["left_out"] == {"invalid_time": 3}
     assert trace.table("OSRT_API")["left_out"] == {"table_not_translated": 1}
     assert "some rows could not be placed" in convert.result.stderr
+
+
+def test_strings_are_found_in_a_table_that_lost_its_key(convert):
+    path = convert.save(Export().call(1, 2, "first").kernel(3, 4, "second"))
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(
+            "CREATE TABLE trimmed AS SELECT * FROM StringIds ORDER BY id DESC;"
+            "DROP TABLE StringIds; ALTER TABLE trimmed RENAME TO StringIds"
+        )
+    assert convert(path).spans(CUDA_CALL, KERNEL) == [(1, 2, "first"), (3, 4, "second")]

@@ -108,6 +108,12 @@ def test_one_recording_given_twice(refuses):
     refuses(INPUT, ["good.sqlite hold the same recording"], "good.sqlite")
 
 
+def test_one_recording_from_an_old_and_a_new_exporter(refuses):
+    new, old = Export().call(1, 2, "a").call(3, 4, "b"), Export().call(3, 4, "b").call(1, 2, "a")
+    del old.tables["TARGET_INFO_SYSTEM_ENV"], old.tables["TARGET_INFO_SESSION_START_TIME"]
+    refuses(INPUT, ["input1.sqlite", "input2.sqlite", "the same recording"], new, old)
+
+
 def test_one_rank_in_two_reports(refuses):
     runs = [Export(pid=pid, rank=3).call(1, 2) for pid in (7, 8)]
     refuses(INPUT, ["input1.sqlite", "input2.sqlite", "both hold MPI rank 3"], *runs)
@@ -218,13 +224,31 @@ def test_long_work_shows_progress_and_a_signal_ends_it_cleanly(tmp_path):
     assert not list(tmp_path.glob("out*"))
 
 
+@pytest.fixture
+def private():
+    """The start of a command whose mounts nobody else sees."""
+    command = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+    if run([*command, "mount", "-t", "tmpfs", "none", "/tmp"]).returncode != 0:
+        pytest.skip("cannot mount file systems here")
+    return command
+
+
+def test_a_failed_rename_brings_the_earlier_labels_back(convert, private, tmp_path):
+    export = convert.save(Export().call(1, 2))
+    for name in ("out.prv", "out.pcf"):
+        (tmp_path / name).write_text("earlier")
+    shell = 'mount --bind out.prv out.prv; "$@"'  # a mount point cannot be replaced
+    result = run([*private, "sh", "-c", shell, "-", PROGRAM, export, "out"], cwd=tmp_path)
+
+    assert result.returncode == STORAGE and "out.prv: cannot put the new file" in result.stderr
+    left = {path.name: path.read_text() for path in tmp_path.glob("out*")}
+    assert left == {"out.prv": "earlier", "out.pcf": "earlier"}
+
+
 @pytest.mark.parametrize("full", ["stage", "output"])
-def test_a_full_disk(tmp_path, full):
-    private = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+def test_a_full_disk(tmp_path, private, full):
     mount = "mount -t tmpfs -o size=256k none small"
     (tmp_path / "small").mkdir()
-    if run([*private, "sh", "-c", mount], cwd=tmp_path).returncode != 0:
-        pytest.skip("cannot mount a small file system here")
     if full == "output" and "mpich" not in os.environ["NSYS2PRV_MPI_LIBRARY"]:
         pytest.skip("Open MPI's default I/O layer does not report a full disk")
 

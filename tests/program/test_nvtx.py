@@ -150,3 +150,14 @@ def test_definitions_are_not_events(convert):
     assert all_spans(trace) == [(1, 2, "range")]
     assert len(trace.row_labels) == 1
     assert trace.table("NVTX_EVENTS")["left_out"] == {"definition_not_event": 2, "unknown_kind": 1}
+
+
+def test_without_the_duration_unended_ranges_last_to_the_last_event(convert):
+    export = unended_ranges()
+    del export.tables["ANALYSIS_DETAILS"]
+    assert [span[:2] for span in all_spans(convert(export))] == [
+        (50, 300),
+        (100, 300),
+        (150, 300),
+        (200, 300),
+    ]

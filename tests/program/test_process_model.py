@@ -27,6 +27,13 @@ def test_tasks_are_in_rank_order_then_the_rest(convert):
     assert (trace.nodes, trace.task_nodes) == (["b", "a"], [1, 2, 1, 1, 1])
 
 
+def test_processes_that_each_started_mpi_alone_have_no_rank(convert):
+    exports = [Export(host, rank=0, size=1, delay=delay) for host, delay in (("a", 0), ("b", 500))]
+    trace = convert(*(export.mpi("OTHER", 1, 2, "MPI_Init") for export in exports))
+    assert trace.tasks == ["Process 100"] * 2
+    assert [interval.start for interval in trace.intervals] == [2, 502]
+
+
 def test_old_reports_give_ranks_in_thread_names(convert):
     export = Export(pid=1).nvtx(0, None, "MPI Rank 1", kind=39).call(1, 2)
     export.pid = 2
