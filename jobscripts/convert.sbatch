@@ -3,7 +3,7 @@
 #
 #     sbatch --account=ACCOUNT --partition=PARTITION convert.sbatch reports/*.nsys-rep out
 #
-# This is a template, and has not been run on a cluster. One task per report is a good start.
+# This is a template, run only under a one-node Slurm. One task per report is a good start.
 #SBATCH --job-name=nsys2prv-mpi
 #SBATCH --ntasks=64
 #SBATCH --mem-per-cpu=2G

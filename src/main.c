@@ -11,15 +11,19 @@ static bool convert(struct run *run)
 {
     const struct team *team = &run->team;
     const struct options *options = &run->options;
+    struct job *job = &run->job;
     struct error *error = &run->error;
 
+    /* clang-format off */
     return output_prepare(&run->output, team, options, error) == 0 &&
-           plan_make(&run->plan, team, options, error) == 0 && run_stage_inputs(run) == 0 &&
-           agree_on_job(team, options->inputs, run->stage_paths, options->input_count, &run->job,
-                        error) == 0 &&
-           agree_on_clocks(team, &run->job, error) == 0 &&
-           agree_on_names(team, &run->job, &run->names, error) == 0 && run_write_trace(run) == 0 &&
+           plan_make(&run->plan, team, options, error) == 0 &&
+           run_stage_inputs(run) == 0 &&
+           agree_on_job(team, options->inputs, run->stage_paths, options->input_count, job, error) == 0 &&
+           agree_on_clocks(team, job, error) == 0 &&
+           agree_on_names(team, job, &run->names, error) == 0 &&
+           run_write_trace(run) == 0 &&
            run_describe(run) == 0;
+    /* clang-format on */
 }
 
 static void serve_request(struct run *run)
