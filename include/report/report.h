@@ -48,7 +48,7 @@ struct report {
     int64_t wall_start;   /* since the Unix epoch, or NO_TIME */
     int64_t system_start; /* on the host's monotonic clock, or NO_TIME */
     int64_t last_time;    /* of any record */
-    int64_t digest;       /* of the events: orders reports that nothing else tells apart */
+    int64_t digest;       /* of the events: finds copies, and breaks ties between reports */
     int64_t world_size;   /* of MPI_COMM_WORLD, or 0 */
 
     ARRAY(struct process) processes;

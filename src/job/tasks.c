@@ -91,8 +91,7 @@ static int refuse_copies(const struct job *job, struct error *error)
     return 0;
 }
 
-/* Processes that each start MPI alone, as under torchrun with mpi4py, all call themselves rank 0.
- */
+/* Processes that each start MPI alone, as under torchrun with mpi4py, all say rank 0. */
 static void forget_ranks_of_lone_processes(struct job *job)
 {
     for (size_t i = 0; job->reports.count > 1 && i < job->reports.count; i++) {

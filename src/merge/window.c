@@ -1,6 +1,6 @@
 #include "merge/window.h"
 
-/* Each batch opens its file, which costs as much as reading several hundred records. */
+/* Each batch opens its file again, so tiny ones would be slow. */
 enum { SMALLEST_BATCH = 512, LARGEST_BATCH = 32768 };
 
 static struct key head_key(const struct source *source)

@@ -63,7 +63,7 @@ def test_collectives_correct_a_wrong_wall_clock(convert, error):
     assert {i.end - 1 for i in trace.of(COLLECTIVE)} == {100 * s * MS + 5000 for s in range(2, 12)}
 
 
-def test_the_example_is_aligned_to_microseconds(convert, example):
+def test_the_clock_error_of_the_example_is_found(convert, example):
     (_, (evidence, offset)) = clocks(convert(*example, ranks=3))
     assert evidence == "mpi_collectives" and abs(offset + CLOCK_ERROR) < 200_000
 

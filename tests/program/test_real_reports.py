@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from running import PROJECT, run
+from running import PROJECT, export, run
 from traces import output_bytes
 
 SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
@@ -48,10 +48,12 @@ def test_the_trace_holds_what_the_exports_hold(convert, nsys, name):
     inputs = files_of(name)
     trace = convert(*inputs, ranks=2)
 
-    exports = [path for path in inputs if path.suffix == ".sqlite"]
-    for report in (path for path in inputs if path.suffix != ".sqlite"):
-        exports.append(convert.folder / f"{report.name}.sqlite")
-        assert run([nsys, "export", "--type=sqlite", "-o", exports[-1], report]).returncode == 0
+    exports = [
+        path
+        if path.suffix == ".sqlite"
+        else export(nsys, path, convert.folder / f"{path.name}.sqlite")
+        for path in inputs
+    ]
     checker = [sys.executable, SHARED / "tools/check-trace", "--only", "gpu,api,arrows,mpi,nvtx"]
     result = run([*checker, f"{trace.stem}.prv", *exports])
     assert result.returncode == 0, result.stdout + result.stderr

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from running import PROJECT, launcher, run
+from running import PROJECT, export, launcher, run
 from traces import MPI_TYPES, output_bytes
 
 RANKS, STEPS = 3, 20
@@ -47,12 +47,6 @@ def record(nsys, tmp_path_factory):
 @pytest.fixture(scope="module")
 def reports(record):
     return record("rank%p", launcher(RANKS), ["./program"])
-
-
-def export(nsys, report, path, *options):
-    result = run([nsys, "export", "--type=sqlite", f"--output={path}", *options, report])
-    assert result.returncode == 0, result.stderr
-    return path
 
 
 def assert_is_the_program(trace):

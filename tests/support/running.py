@@ -36,6 +36,12 @@ def run(command, **options):
     )
 
 
+def export(nsys, report, path, *options):
+    result = run([nsys, "export", "--type=sqlite", f"--output={path}", *options, report])
+    assert result.returncode == 0, result.stderr
+    return path
+
+
 class Converter:
     """Works in one folder. With no `ranks`, it runs without a launcher."""
 
