@@ -7,23 +7,40 @@
 
 #include <stdio.h>
 
+static int plan(struct run *run)
+{
+    if (output_prepare(&run->output, &run->team, &run->options, &run->error) < 0)
+        return -1;
+    return plan_make(&run->plan, &run->team, &run->options, &run->error);
+}
+
+static int agree(struct run *run)
+{
+    const struct options *options = &run->options;
+    run->job.choices = &options->choices;
+    bool agreed = agree_on_job(&run->team, options->inputs, run->stage_paths, options->input_count,
+                               &run->job, &run->error) == 0 &&
+                  agree_on_clocks(&run->team, &run->job, &run->error) == 0 &&
+                  agree_on_names(&run->team, &run->job, &run->names, &run->error) == 0;
+    return agreed ? 0 : -1;
+}
+
 static bool convert(struct run *run)
 {
-    const struct team *team = &run->team;
-    const struct options *options = &run->options;
-    struct job *job = &run->job;
-    struct error *error = &run->error;
-
-    /* clang-format off */
-    return output_prepare(&run->output, team, options, error) == 0 &&
-           plan_make(&run->plan, team, options, error) == 0 &&
-           run_stage_inputs(run) == 0 &&
-           agree_on_job(team, options->inputs, run->stage_paths, options->input_count, job, error) == 0 &&
-           agree_on_clocks(team, job, error) == 0 &&
-           agree_on_names(team, job, &run->names, error) == 0 &&
-           run_write_trace(run) == 0 &&
-           run_describe(run) == 0;
-    /* clang-format on */
+    static const struct {
+        enum phase phase;
+        int (*work)(struct run *run);
+    } PHASES[] = {
+        {PHASE_PLAN, plan},   {PHASE_TRANSLATE, run_stage_inputs}, /* with the exports */
+        {PHASE_AGREE, agree}, {PHASE_MERGE, run_write_trace},      {PHASE_DESCRIBE, run_describe},
+    };
+    run->timing.phase_started = seconds_now();
+    for (size_t i = 0; i < COUNT_OF(PHASES); i++) {
+        if (PHASES[i].work(run) < 0)
+            return false;
+        timing_close_phase(&run->timing, PHASES[i].phase);
+    }
+    return run_record_timing(run) == 0;
 }
 
 static void serve_request(struct run *run)

@@ -26,10 +26,11 @@ get_filename_component(compiler_name "${MPI_C_COMPILER}" NAME)
 string(REGEX REPLACE "^mpi[a-z]*" "mpiexec" launcher_name "${compiler_name}")
 find_program(TEST_MPIEXEC NAMES ${launcher_name} mpiexec HINTS ${compiler_folder})
 
-# The recording test compiles this itself, once it has found nsys's NVTX headers. It is listed here
-# for clang-tidy.
-add_library(recorded_program OBJECT EXCLUDE_FROM_ALL support/recorded_program.c)
-target_link_libraries(recorded_program PRIVATE MPI::MPI_C)
+# The recording tests compile these themselves, once they have found nsys's NVTX headers. They are
+# listed here for clang-tidy.
+file(GLOB recorded_programs CONFIGURE_DEPENDS support/*.c)
+add_library(recorded_programs OBJECT EXCLUDE_FROM_ALL ${recorded_programs})
+target_link_libraries(recorded_programs PRIVATE MPI::MPI_C)
 
 list(GET MPI_C_LIBRARIES 0 mpi_library)
 list(APPEND test_environment

@@ -13,7 +13,8 @@ char *folder_make_unique(const char *prefix);
 /* Removes the folder and all in it, as far as possible. Follows no links. */
 void folder_remove(const char *path);
 
-/* Writes a new file, through to the disk. */
+/* These write through to the disk. */
 MUST_CHECK int file_write(const char *path, const struct buffer *contents);
+MUST_CHECK int file_append(const char *path, const struct buffer *contents);
 
 #endif

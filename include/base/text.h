@@ -25,4 +25,8 @@ struct slice text_line_at(const struct buffer *lines, size_t offset);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
+/* How many letters must be added, dropped or changed to turn one into the other, whatever their
+ * case. */
+size_t text_distance(const char *first, const char *second);
+
 #endif

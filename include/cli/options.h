@@ -2,9 +2,7 @@
 #ifndef NSYS2PRV_CLI_OPTIONS_H
 #define NSYS2PRV_CLI_OPTIONS_H
 
-#include "base/error.h"
-
-#include <stddef.h>
+#include "encoding/choices.h"
 
 enum request { REQUEST_CONVERT, REQUEST_HELP, REQUEST_VERSION };
 
@@ -16,6 +14,8 @@ struct options {
     const char *output;
     const char *nsys, *stage_dir; /* or NULL */
     size_t memory;
+    struct choices choices;
+    bool sorted_links, dry_run, timing;
 };
 
 extern const char OPTIONS_HELP[];

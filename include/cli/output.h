@@ -7,19 +7,28 @@
 #include "parallel/team.h"
 
 /* In the order of renaming: a new .prv never stands beside old labels. */
-enum output_file { OUTPUT_PCF, OUTPUT_ROW, OUTPUT_SUMMARY, OUTPUT_PRV, OUTPUT_COUNT };
+enum output_file {
+    OUTPUT_PCF,
+    OUTPUT_ROW,
+    OUTPUT_SUMMARY,
+    OUTPUT_PRV,
+    OUTPUT_PCF_LINK,
+    OUTPUT_ROW_LINK,
+    OUTPUT_PRV_LINK,
+    OUTPUT_COUNT
+};
 
 /* All zeros is one that was never prepared. */
 struct output {
     char *draft_folder;
-    char *paths[OUTPUT_COUNT], *draft_paths[OUTPUT_COUNT];
+    char *paths[OUTPUT_COUNT], *draft_paths[OUTPUT_COUNT]; /* no draft of what is not wanted */
 };
 
 /* Collective. Checks the name, and makes the draft folder. */
 MUST_CHECK int output_prepare(struct output *output, const struct team *team,
                               const struct options *options, struct error *error);
 
-/* For a file that one rank writes. */
+/* For a file that one rank writes, if it is wanted. */
 MUST_CHECK int output_write(const struct output *output, enum output_file file,
                             const struct buffer *contents, struct error *error);
 

@@ -5,6 +5,7 @@
 
 #include "cli/output.h"
 #include "cli/plan.h"
+#include "cli/timing.h"
 #include "parallel/progress.h"
 #include "paraver/pcf.h"
 
@@ -13,6 +14,7 @@ struct run {
     struct error error;
     struct options options;
     struct progress progress;
+    struct timing timing;
 
     struct output output;
     struct plan plan;
@@ -31,6 +33,9 @@ MUST_CHECK int run_write_trace(struct run *run);
 
 /* Writes the .pcf, the .row and the summary, and renames everything into place. */
 MUST_CHECK int run_describe(struct run *run);
+
+/* Does nothing without --timing. */
+MUST_CHECK int run_record_timing(struct run *run);
 
 void run_print_closing(const struct run *run);
 

@@ -6,10 +6,16 @@
 
 #include <stddef.h>
 
-/* The type for ranges and marks. NULL stands for the default domain or category. The label and the
- * list are new strings, for nvtx_type_free(). */
+/* With a domain's name, the list of the names of its events. */
+#define NVTX_LIST_PREFIX "NVTX "
+#define NVTX_DEFAULT_DOMAIN "Default"
+
+/* The type for ranges and marks. NULL stands for the default category. The label and the
+ * list are new strings, for type_free(). */
 struct event_type nvtx_type(const char *domain, const char *category, bool start_end);
-void nvtx_type_free(struct event_type *type);
+
+/* The type that says in which of the domain's ranges GPU work was launched. */
+struct event_type nvtx_launch_type(const char *domain);
 
 /* Gives numbers from nsys2prv's blocks of 100 a domain, as far as they reach. The types must be
  * sorted by list and label. Those that get none keep the number 0. */

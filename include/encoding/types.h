@@ -3,6 +3,7 @@
 #define NSYS2PRV_ENCODING_TYPES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum category {
@@ -13,8 +14,29 @@ enum category {
     CATEGORY_CUDA_CALLS,
     CATEGORY_MPI_CALLS,
     CATEGORY_NVTX,
+    CATEGORY_CUDA_SYNC,
+    CATEGORY_MEMORY_USAGE,
+    CATEGORY_PAGE_FAULTS,
+    CATEGORY_CUBLAS,
+    CATEGORY_CUDNN,
+    CATEGORY_OPENACC,
+    CATEGORY_OPENMP,
+    CATEGORY_OS_CALLS,
+    CATEGORY_PTHREAD_CALLS,
+    CATEGORY_UCX,
+    CATEGORY_GPU_METRICS,
+    CATEGORY_NETWORK_METRICS,
     CATEGORY_COUNT
 };
+
+/* A bit for each category. */
+typedef uint32_t category_set;
+
+#define SET_OF(category) ((category_set)1 << (category))
+#define ALL_CATEGORIES (SET_OF(CATEGORY_COUNT) - 1)
+#define GPU_WORK                                                                          \
+    (SET_OF(CATEGORY_KERNELS) | SET_OF(CATEGORY_NCCL_KERNELS) | SET_OF(CATEGORY_COPIES) | \
+     SET_OF(CATEGORY_GRAPHS))
 
 struct category_info {
     const char *key;      /* in stages and the summary */
@@ -34,13 +56,15 @@ enum category category_from_key(const char *key);
 #define LIST_NCCL_KERNELS "NCCL kernels"
 #define LIST_GRAPHS "graphs"
 #define LIST_MPI_CALLS "MPI calls"
+#define LIST_PTHREAD_CALLS "pthread calls"
+#define LIST_NCCL_REDUCTIONS "NCCL reductions"
 
 struct builtin_list {
     const char *name;
     uint32_t first_value; /* of names with no fixed value; 0 continues from the list before */
 };
 
-enum { BUILTIN_LIST_COUNT = 6 };
+enum { BUILTIN_LIST_COUNT = 8 };
 extern const struct builtin_list BUILTIN_LISTS[BUILTIN_LIST_COUNT];
 
 enum builtin {
@@ -71,7 +95,65 @@ enum builtin {
     TYPE_MPI_IO,
     TYPE_MPI_SEND_SIZE,
     TYPE_MPI_RECEIVE_SIZE,
+    TYPE_MPI_ROOT,
+    TYPE_MPI_DESTINATION,
+    TYPE_MPI_SEND_TAG,
+    TYPE_MPI_MESSAGE_SIZE,
+    TYPE_MPI_SOURCE,
+    TYPE_MPI_RECEIVE_TAG,
+    TYPE_MPI_BUFFER_SIZE,
     TYPE_NVTX_CATEGORY_ID,
+    TYPE_NVTX_COLOR,
+    TYPE_RETURN_CODE,
+    TYPE_GREEN_CONTEXT,
+    TYPE_COPY_SOURCE,
+    TYPE_COPY_DESTINATION,
+    TYPE_MIGRATION_CAUSE,
+    TYPE_SYNC,
+    TYPE_SYNC_STREAM,
+    TYPE_SYNC_EVENT,
+    TYPE_ALLOCATION,
+    TYPE_DEALLOCATION,
+    TYPE_OTHER_ALLOCATION,
+    TYPE_OTHER_DEALLOCATION,
+    TYPE_ALLOCATION_KIND,
+    TYPE_CPU_FAULT,
+    TYPE_GPU_FAULT,
+    TYPE_FAULT_COUNT,
+    TYPE_FAULT_ADDRESS,
+    TYPE_CUBLAS_CALL,
+    TYPE_CUDNN_CALL,
+    TYPE_CUBLAS_TRACING,
+    TYPE_CUDNN_TRACING,
+    TYPE_OPENACC_OTHER,
+    TYPE_OPENACC_DATA,
+    TYPE_OPENACC_LAUNCH,
+    TYPE_OPENACC_OTHER_SOURCE,
+    TYPE_OPENACC_DATA_SOURCE,
+    TYPE_OPENACC_LAUNCH_SOURCE,
+    TYPE_OPENACC_OTHER_FUNCTION,
+    TYPE_OPENACC_DATA_FUNCTION,
+    TYPE_OPENACC_LAUNCH_FUNCTION,
+    TYPE_OPENACC_SIZE,
+    TYPE_OPENACC_VARIABLE,
+    TYPE_OPENMP_PARALLEL,
+    TYPE_OPENMP_WORKSHARING,
+    TYPE_OPENMP_BARRIER,
+    TYPE_OPENMP_LOCK,
+    TYPE_OPENMP_TASKWAIT,
+    TYPE_OPENMP_TASK,
+    TYPE_OPENMP_OTHER,
+    TYPE_OS_CALL,
+    TYPE_PTHREAD_CALL,
+    TYPE_UCX_CALL,
+    TYPE_UCX_TRANSFER,
+    TYPE_UCX_WORKER,
+    TYPE_UCX_CALL_SIZE,
+    TYPE_UCX_CALL_PEER,
+    TYPE_UCX_CALL_TAG,
+    TYPE_UCX_TRANSFER_SIZE,
+    TYPE_UCX_TRANSFER_PEER,
+    TYPE_UCX_TRANSFER_TAG,
     BUILTIN_COUNT
 };
 
@@ -80,10 +162,15 @@ enum numbering {
     NUMBERING_FIXED = 0,
     NUMBERING_NVTX_DOMAIN = 1,   /* the first number of its list's block */
     NUMBERING_NVTX_CATEGORY = 2, /* a further number of that block */
-    NUMBERING_POOL = 3,          /* the next from FIRST_POOL_TYPE */
+    NUMBERING_RANGE_POOL = 3,    /* the next from 1 x POOL_SIZE */
+    NUMBERING_DETAIL_POOL = 4,   /* the next from 2 x POOL_SIZE */
+    NUMBERING_METRIC_POOL = 5,   /* the next from 3 x POOL_SIZE */
 };
 
-enum { FIRST_POOL_TYPE = 100000000 };
+/* More types than any memory holds. */
+enum { POOL_SIZE = 100000000 };
+
+enum { GREATEST_PRECISION = 9 };
 
 struct event_type {
     const char *label;
@@ -91,9 +178,33 @@ struct event_type {
     uint32_t number;  /* 0 until given, unless it is fixed */
     enum numbering numbering;
     enum category category;
+    int precision; /* Paraver divides the values by 10 to this power */
 };
 
 extern const struct event_type BUILTIN_TYPES[BUILTIN_COUNT];
+
+/* Replaces, in place, the characters that are syntax where a view finds a type by its label. */
+char *type_label_for_views(char *label);
+
+/* For a type that was made: moves its precision into the unit in its label. */
+void type_drop_precision(struct event_type *type);
+
+/* For a type that was made, not taken from a table. */
+void type_free(struct event_type *type);
+
+/* One value of a fixed enumeration. */
+struct fixed_name {
+    uint32_t value;
+    const char *label;
+};
+
+/* The value with this label, or 0. */
+uint32_t fixed_value_of(const struct fixed_name *names, size_t count, const char *label);
+
+/* For an enumeration whose values are an export's numbers plus one. A number beyond its labels is
+ * taken for `unknown`. */
+struct fixed_name fixed_name_at(const char *const *labels, size_t count, int64_t number,
+                                size_t unknown);
 
 /* Tags of the arrows from a CUDA call to its GPU work. */
 enum arrow_tag { TAG_LAUNCH = 55001, TAG_MEMORY = 55002 };

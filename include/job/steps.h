@@ -4,10 +4,15 @@
 
 #include "job/job.h"
 
+void job_find_ranks(struct job *job);
 MUST_CHECK int job_number_tasks(struct job *job, struct error *error);
 void job_number_gpus(struct job *job);
+void job_number_ports(struct job *job);
 void job_number_rows(struct job *job);
 void job_number_types(struct job *job);
 void job_share_host_clocks(struct job *job);
+
+/* The last step of job_set_clocks(). */
+void job_find_repeated_samples(struct job *job);
 
 #endif

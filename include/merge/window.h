@@ -23,6 +23,7 @@ struct window {
     ARRAY(struct source) sources;
     struct heap heads; /* of the sources that have records left */
     int64_t total;     /* of all the sources' records */
+    int64_t skipped;   /* of those, so far */
 };
 
 static inline struct key record_key(const struct record *record)

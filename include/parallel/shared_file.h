@@ -13,6 +13,7 @@ struct shared_file {
     struct error *error;
 };
 
+/* With no `path`, the bytes are only counted. */
 MUST_CHECK int shared_file_create(struct shared_file *file, const struct team *team,
                                   const char *path, const char *shown_path, struct error *error);
 

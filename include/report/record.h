@@ -6,9 +6,10 @@
 #include <stdint.h>
 
 enum record_kind {
-    RECORD_BEGIN = 0, /* one value for each type of its layout */
-    RECORD_END = 1,   /* no values: it sets every type of its layout to 0 */
-    RECORD_ARROW = 2, /* the values of enum arrow_value, and no layout */
+    RECORD_BEGIN = 0,  /* one value for each type of its layout */
+    RECORD_END = 1,    /* no values: it sets every type of its layout to 0 */
+    RECORD_ARROW = 2,  /* the values of enum arrow_value, and no layout */
+    RECORD_SAMPLE = 3, /* as a begin, but nothing ends it */
 };
 
 enum arrow_value { ARROW_RECEIVER, ARROW_SIZE, ARROW_TAG, ARROW_VALUE_COUNT };

@@ -23,7 +23,21 @@ static inline uint32_t low_id_of(int64_t id)
 struct process {
     int64_t id; /* the pid is its low_id_of() */
     int64_t rank;
+    int64_t nccl_rank, nccl_size; /* in its largest NCCL communicator; the size is 0 with none */
+    category_set categories;      /* of its events */
 };
+
+/* A shell or the like, of which only OS calls were recorded. */
+static inline bool process_is_helper(const struct process *process)
+{
+    category_set os_calls = SET_OF(CATEGORY_OS_CALLS) | SET_OF(CATEGORY_PTHREAD_CALLS);
+    return process->categories != 0 && (process->categories & ~os_calls) == 0;
+}
+
+/* Where launchers put a rank, in order of trust. The first stands for the one that the user names.
+ */
+enum { RANK_VARIABLE_COUNT = 7, NAMED_RANK_VARIABLE = 0 };
+extern const char *const RANK_VARIABLES[RANK_VARIABLE_COUNT];
 
 struct gpu {
     int64_t index;           /* nsys's number for it on its node */
@@ -31,17 +45,40 @@ struct gpu {
     bool assumed;            /* the report does not prove that its streams ran on this one */
 };
 
+/* A port of a NIC or of a switch. */
+struct port {
+    char *identity, *name;
+    bool of_switch; /* and so the same for all hosts */
+};
+
 /* In the order of a task's rows. */
-enum row_kind { ROW_THREAD, ROW_STREAM };
+enum row_kind { ROW_THREAD, ROW_STREAM, ROW_GPU_METRICS, ROW_PORT_METRICS };
 
 /* One line of Paraver's timeline. */
 struct row {
     enum row_kind kind;
-    uint32_t process;
-    uint32_t gpu;  /* NO_INDEX for a thread */
-    uint32_t id;   /* of the thread or stream */
-    uint32_t lane; /* above 0 for the further rows that take overlapping work */
+    uint32_t process; /* NO_INDEX for metrics, which belong to a device */
+    uint32_t gpu;     /* NO_INDEX for a thread or a port */
+    uint32_t id;      /* of the thread or stream; the index of a port */
+    uint32_t lane;    /* above 0 for the further rows that take overlapping work */
 };
+
+/* The samples on one row. */
+struct sampling {
+    int64_t first, last;
+    uint32_t row, tally;
+    enum category category;
+};
+
+/* Details that are missing from events that were written. */
+enum shortfall {
+    SHORTFALL_PAYLOAD_NOT_EXPORTED,
+    SHORTFALL_PAYLOAD_TOO_LARGE,
+    SHORTFALL_NCCL_GROUP_UNCLEAR,
+    SHORTFALL_COUNT
+};
+
+extern const char *const SHORTFALL_KEYS[SHORTFALL_COUNT];
 
 struct report {
     char *host;           /* empty where not recorded */
@@ -50,15 +87,21 @@ struct report {
     int64_t last_time;    /* of any record */
     int64_t digest;       /* of the events: finds copies, and breaks ties between reports */
     int64_t world_size;   /* of MPI_COMM_WORLD, or 0 */
+    int64_t variable_ranks[RANK_VARIABLE_COUNT]; /* of the process that nsys started; or NO_RANK */
+    category_set categories;                     /* that were asked for */
 
     ARRAY(struct process) processes;
     ARRAY(struct gpu) gpus;
+    ARRAY(struct port) ports;
     ARRAY(struct row) rows;
+    ARRAY(char *) row_names; /* per row: the thread's recorded name, or NULL */
+    ARRAY(struct sampling) samplings;
     struct catalog catalog;
 
     ARRAY(struct tally) tallies;
     int64_t events[CATEGORY_COUNT];
     int64_t arrows, work_without_call;
+    int64_t shortfalls[SHORTFALL_COUNT];
 
     struct dictionary process_keys, row_keys;
 };
@@ -72,7 +115,12 @@ uint32_t report_add_row(struct report *report, struct row row);
 /* These always add, and clean the text. NULL counts as empty. */
 uint32_t report_add_gpu(struct report *report, int64_t index, const char *uuid, const char *bus,
                         const char *name);
+uint32_t report_add_port(struct report *report, const char *identity, const char *name,
+                         bool of_switch);
 uint32_t report_add_tally(struct report *report, const char *table);
+
+/* Gives the name to those rows of the thread that there are. */
+void report_name_thread(struct report *report, int64_t global_tid, const char *name);
 
 int64_t report_event_count(const struct report *report);
 void report_free(struct report *report);

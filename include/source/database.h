@@ -67,6 +67,11 @@ static inline int64_t cell_integer_or(cells *row, int column, int64_t if_null)
     return cell_is_null(row, column) ? if_null : cell_integer(row, column);
 }
 
+static inline double cell_real(cells *row, int column)
+{
+    return sqlite3_column_double(row, column);
+}
+
 /* As recorded, not clean; NULL for NULL. */
 static inline const char *cell_text(cells *row, int column)
 {

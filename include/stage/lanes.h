@@ -9,6 +9,7 @@ enum overlap_rule {
     OVERLAP_STREAM, /* nothing on the row overlaps, even by nesting; a lane is a further row */
     OVERLAP_CALL,   /* intervals of one type nest; a lane is a further row */
     OVERLAP_RANGE,  /* intervals of one type nest; a lane is a further type */
+    OVERLAP_SAMPLE, /* no interval at all, and so on no lane */
 };
 
 struct placement {

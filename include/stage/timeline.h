@@ -1,22 +1,17 @@
-/* Takes a report's intervals in any order, and stages them as begins, ends and arrows in the one
+/* Takes a report's intervals and samples in any order, and stages them, with arrows, in the one
  * order that Paraver reads correctly. */
 #ifndef NSYS2PRV_STAGE_TIMELINE_H
 #define NSYS2PRV_STAGE_TIMELINE_H
 
 #include "stage/arrows.h"
 #include "stage/lanes.h"
+#include "stage/pairs.h"
 
 /* The end of an interval that was still open when the recording stopped. */
 #define UNENDED INT64_MAX
 
 struct span {
     int64_t start, end;
-};
-
-/* A type of the report's catalog, and its value: for a type with a list, the number of a name. */
-struct pair {
-    uint32_t type;
-    int64_t value;
 };
 
 struct interval {
@@ -41,6 +36,10 @@ struct timeline {
 void timeline_init(struct timeline *timeline, struct report *report, struct scratch scratch,
                    struct error *error);
 MUST_CHECK int timeline_add(struct timeline *timeline, const struct interval *interval);
+
+/* Values measured at one time, each from one row of the tally's table. */
+MUST_CHECK int timeline_add_sample(struct timeline *timeline, int64_t time, uint32_t row,
+                                   const pair_list *values, uint32_t tally);
 
 /* Unended intervals last until `recording_end`, or until the latest time of any other. */
 MUST_CHECK int timeline_stage(struct timeline *timeline, int64_t recording_end,

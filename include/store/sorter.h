@@ -20,6 +20,9 @@ struct sorter *sorter_create(struct scratch scratch, const char *name, struct er
 /* Returns room for an item of `size` bytes, to be filled before the next call; NULL on failure. */
 MUST_CHECK void *sorter_add(struct sorter *sorter, struct key key, size_t size);
 
+MUST_CHECK int sorter_add_copy(struct sorter *sorter, struct key key, const void *item,
+                               size_t size);
+
 /* Hands every item to `take`, in order, and stops at its first failure. Call it once. */
 MUST_CHECK int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item),
                             void *context);

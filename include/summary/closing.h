@@ -8,6 +8,7 @@ struct outcome {
     const char *trace_path, *summary_path;
     int64_t trace_bytes;
     double seconds;
+    bool written;
 };
 
 void closing_format(const struct job *job, const struct outcome *outcome, struct buffer *out);

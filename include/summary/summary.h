@@ -8,11 +8,10 @@
 struct totals {
     int64_t events[CATEGORY_COUNT];
     int64_t arrows;
-    int64_t untranslated_rows;
     size_t gpus_used;
 };
 
 struct totals summary_totals(const struct job *job);
-void summary_format(const struct job *job, int64_t trace_bytes, struct buffer *out);
+void summary_format(const struct job *job, int64_t trace_bytes, bool written, struct buffer *out);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "job/job.h"
 
-/* Appends one line of clean text for each warning. */
+/* These append one line of clean text for each. A note is about what was asked for in vain. */
 void warnings_format(const struct job *job, struct buffer *lines);
+void notes_format(const struct job *job, struct buffer *lines);
 
 #endif

@@ -1,4 +1,4 @@
-/* What an export says about its recording: the host, the clocks and the MPI ranks. */
+/* What an export says about its recording: the host, the clocks, ranks and names of threads. */
 #ifndef NSYS2PRV_TRANSLATE_CAPTURE_H
 #define NSYS2PRV_TRANSLATE_CAPTURE_H
 
@@ -16,6 +16,16 @@ struct capture {
 /* Fails if the database is no export that we can read. */
 MUST_CHECK int capture_read(struct capture *capture, struct database *database,
                             struct report *report);
+
+/* Gives the report the ranks that its launcher put in variables. `named` may be NULL. */
+void capture_read_variable_ranks(struct database *database, const char *named,
+                                 struct report *report);
+
+/* One variable of the recorded environment, as a new string; or NULL. Its name must be plain. */
+char *capture_variable(struct database *database, const char *name);
+
+/* Names the threads that have rows: as the program did with NVTX, or else as the system did. */
+MUST_CHECK int capture_name_threads(struct database *database, struct report *report);
 
 /* Where there is no table of ranks, the thread name "MPI Rank N" tells. */
 void capture_note_thread_name(const struct capture *capture, struct report *report,

@@ -19,6 +19,10 @@ MUST_CHECK int devices_read(struct devices *devices, struct database *database,
 
 /* An index into the report's GPUs. */
 uint32_t devices_gpu(struct devices *devices, int64_t pid, int64_t ordinal);
+
+/* The same, from nsys's number for the GPU on its node. */
+uint32_t devices_gpu_with_index(struct devices *devices, int64_t index);
+
 void devices_free(struct devices *devices);
 
 #endif

@@ -4,14 +4,22 @@
 
 #include "translate/translation.h"
 
+/* The sending or the receiving side of a call. What is not known is negative. */
+struct mpi_side {
+    int64_t size;
+    int32_t peer, tag;
+};
+
 /* One MPI call, or one of the rows that stand for it. */
 struct mpi_call {
     struct span span;
     uint32_t row, tally;
     struct pair name;
-    uint32_t value;       /* the function's fixed value, or 0 */
-    int64_t communicator; /* its handle, or 0 */
-    int64_t send_size, receive_size;
+    uint32_t value;                  /* the function's fixed value, or 0 */
+    int32_t root;                    /* negative if it has none */
+    int64_t communicator;            /* its handle, or 0 */
+    int64_t send_size, receive_size; /* of a collective */
+    struct mpi_side send, receive;   /* of a point-to-point call */
 };
 
 struct communicator {

@@ -2,11 +2,12 @@
 #ifndef NSYS2PRV_TRANSLATE_TRANSLATE_H
 #define NSYS2PRV_TRANSLATE_TRANSLATE_H
 
+#include "encoding/choices.h"
 #include "source/database.h"
 #include "store/sorter.h"
 
-/* `scratch.memory` is for all sorting together. */
-MUST_CHECK int translate_export(struct database *database, const char *stage_path,
-                                struct scratch scratch, struct error *error);
+/* `scratch.memory` is for all sorting together. A failure is left in the database's error. */
+MUST_CHECK int translate_export(struct database *database, const struct choices *choices,
+                                const char *stage_path, struct scratch scratch);
 
 #endif

@@ -2,47 +2,94 @@
 #ifndef NSYS2PRV_TRANSLATE_TRANSLATION_H
 #define NSYS2PRV_TRANSLATE_TRANSLATION_H
 
+#include "encoding/choices.h"
+#include "translate/devices.h"
+#include "translate/launches.h"
 #include "translate/times.h"
 
 struct translation {
     struct database *database;
+    const struct choices *choices;
     struct error *error;
     struct capture capture;
+    struct devices devices;
 
     struct report report;
     struct dictionary names; /* the keys are lines as in encoding/name.h */
     struct timeline timeline;
+    struct launches launches;
+    struct scratch side_scratch; /* for a translator's own sorting */
     struct sorter *mpi_rows;
     sync_points sync_points;
 
     uint32_t tally;     /* of the table that is being scanned */
+    pair_list event;    /* the one that is being put together */
     struct buffer line; /* working space */
 };
 
 void translation_init(struct translation *translation, struct database *database,
-                      struct scratch scratch, struct error *error);
+                      const struct choices *choices, struct scratch scratch);
 void translation_free(struct translation *translation);
+
+static inline bool translation_wants(const struct translation *translation, enum category category)
+{
+    return (translation->report.categories & SET_OF(category)) != 0;
+}
 
 /* The first two columns of every table of events. */
 enum { COLUMN_START, COLUMN_END, FIRST_OWN_COLUMN };
 #define TIME_COLUMNS [COLUMN_START] = "start", [COLUMN_END] = "end"
+#define MOMENT_COLUMNS(name) [COLUMN_START] = (name), [COLUMN_END] = (name)
 
-/* Scans a table of events and opens its account. Each row must be added or left out. */
-MUST_CHECK int translation_scan(struct translation *translation, const struct scan *scan,
-                                void *context);
+/* Scans a table of events and opens its account. Each row must be added or left out. If none of
+ * the categories that it serves is wanted, the rows are only counted. */
+MUST_CHECK int translation_scan(struct translation *translation, category_set serves,
+                                const struct scan *scan, void *context);
+
+/* Accounts for a whole table without reading it. */
+void translation_skip_table(struct translation *translation, const char *table, enum reason reason);
 
 /* Leaves the current row out, and returns 0. */
 int translation_leave_out(struct translation *translation, enum reason reason);
 
-/* Reads the row's times. If they cannot be placed, leaves it out and returns false. */
+/* These read the row's times. If they cannot be placed, they leave it out and return false. */
 bool translation_span(struct translation *translation, cells *row, enum unended_form form,
                       struct span *span);
+bool translation_moment(struct translation *translation, cells *row, struct span *span);
 
-/* The row of a host thread. */
+/* These give rows of the timeline. */
 uint32_t translation_thread(struct translation *translation, int64_t global_tid);
+uint32_t translation_main_thread(struct translation *translation, int64_t global_pid);
+uint32_t translation_stream(struct translation *translation, int64_t global_pid, int64_t device,
+                            int64_t stream);
+uint32_t translation_gpu_metrics(struct translation *translation, uint32_t gpu);
+
+/* Adds a type that was made for the purpose, frees it, and returns its index. */
+uint32_t translation_type(struct translation *translation, struct event_type type);
 
 /* The type with one of its names. The text must be clean; `fixed_value` may be 0. */
 struct pair translation_name(struct translation *translation, uint32_t type, uint32_t fixed_value,
                              const char *text);
+
+/* An event is put together from what it is, and then its details. */
+static inline void event_put(struct translation *translation, uint32_t type, int64_t value)
+{
+    array_push(&translation->event, (struct pair){type, value});
+}
+
+void event_put_name(struct translation *translation, uint32_t type, const char *text);
+void event_put_fixed(struct translation *translation, uint32_t type, struct fixed_name name);
+
+/* These put nothing for a cell that is NULL; the second takes an id of StringIds. */
+void event_put_cell(struct translation *translation, uint32_t type, cells *row, int column);
+void event_put_string(struct translation *translation, uint32_t type, cells *row, int column);
+
+/* Ends the event. The interval's pairs last until the next one is begun. */
+struct interval event_finish(struct translation *translation, struct span span, uint32_t row,
+                             enum overlap_rule rule);
+
+/* Ends the event, and adds it to the timeline. */
+MUST_CHECK int event_add(struct translation *translation, struct span span, uint32_t row,
+                         enum overlap_rule rule);
 
 #endif

@@ -43,9 +43,8 @@ void folder_remove(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-int file_write(const char *path, const struct buffer *contents)
+static int write_and_close(FILE *file, const struct buffer *contents)
 {
-    FILE *file = fopen(path, "w");
     if (file == NULL)
         return -1;
     if (fwrite(contents->bytes, 1, contents->size, file) == contents->size && fflush(file) == 0 &&
@@ -55,4 +54,14 @@ int file_write(const char *path, const struct buffer *contents)
     fclose(file);
     errno = cause;
     return -1;
+}
+
+int file_write(const char *path, const struct buffer *contents)
+{
+    return write_and_close(fopen(path, "w"), contents);
+}
+
+int file_append(const char *path, const struct buffer *contents)
+{
+    return write_and_close(fopen(path, "a"), contents);
 }

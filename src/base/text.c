@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static bool is_blank(unsigned char byte)
@@ -82,4 +83,24 @@ bool text_ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text);
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+size_t text_distance(const char *first, const char *second)
+{
+    size_t length = strlen(second);
+    size_t *costs = memory_zeroed(length + 1, sizeof *costs); /* to each prefix of the second */
+    for (size_t j = 0; j <= length; j++)
+        costs[j] = j;
+    for (; *first != '\0'; first++) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            bool differ = tolower((unsigned char)*first) != tolower((unsigned char)second[j - 1]);
+            size_t changed = diagonal + differ;
+            diagonal = costs[j];
+            costs[j] = LESSER(changed, LESSER(costs[j], costs[j - 1]) + 1);
+        }
+    }
+    size_t distance = costs[length];
+    free(costs);
+    return distance;
 }

@@ -8,7 +8,17 @@
 #include <strings.h>
 
 enum { SMALLEST_MEMORY = 64 * 1024, DEFAULT_MEMORY = 128 * 1024 * 1024 };
-enum { OPTION_NSYS = 256, OPTION_STAGE_DIR, OPTION_MEMORY };
+enum {
+    OPTION_NSYS = 256,
+    OPTION_STAGE_DIR,
+    OPTION_MEMORY,
+    OPTION_FULL_KERNEL_NAMES,
+    OPTION_NO_PRECISION,
+    OPTION_RANK_FROM,
+    OPTION_DRY_RUN,
+    OPTION_TIMING,
+    OPTION_FORCE_SQLITE
+};
 
 const char OPTIONS_HELP[] =
     "Usage: [mpiexec -n N | srun -n N] nsys2prv-mpi [OPTION]... REPORT... OUT\n"
@@ -18,14 +28,28 @@ const char OPTIONS_HELP[] =
     "A REPORT is an .nsys-rep or .qdrep file, or a SQLite export of one.\n"
     "Any number of ranks gives the same trace.\n"
     "\n"
-    "  --nsys=PATH      the nsys that exports reports; SQLite exports need none\n"
-    "                   (default: $NSYS_HOME/bin/nsys, then nsys on PATH)\n"
-    "  --stage-dir=DIR  where exports and stages lie during the run; it may be\n"
-    "                   local to each node (default: beside OUT)\n"
-    "  --memory=SIZE    what a rank may use to sort and merge events, such as 1G\n"
-    "                   (default: 128M)\n"
-    "  -h, --help       show this text\n"
-    "  -v, --version    show the version\n"
+    "  -t, --trace=LIST     translate only GPU work and these (default: all):\n"
+    "                       cuda_api_trace cuda_gpu_trace cuda_sync graphs nvtx nccl\n"
+    "                       mpi_event_trace ucx openacc openmp osrt pthread cublas\n"
+    "                       cudnn memory_usage page_faults gpu_metrics nic_metrics\n"
+    "  -N, --thread-name    label host threads with their recorded names\n"
+    "  --full-kernel-names  name kernels with their templates and parameters\n"
+    "  --no-precision       write no PRECISION in the .pcf, which pertalde refuses\n"
+    "  --rank-from=NAME     without MPI, order the tasks by this recorded variable\n"
+    "                       (default: NCCL's ranks, RANK, SLURM_PROCID and others)\n"
+    "  --nsys=PATH          the nsys that exports reports; SQLite exports need none\n"
+    "                       (default: $NSYS_HOME/bin/nsys, then nsys on PATH)\n"
+    "  --stage-dir=DIR      where exports and stages lie during the run; it may be\n"
+    "                       local to each node (default: beside OUT)\n"
+    "  --memory=SIZE        what a rank may use to sort and merge events, such as 1G\n"
+    "                       (default: 128M)\n"
+    "  --dry-run            do everything, but write only the summary\n"
+    "  --timing             append the time of each phase to ./timings.csv\n"
+    "  -s, --sort           link OUT.sorted.* to the trace, which is always sorted\n"
+    "  -m, --multi-report, -c, --clean, --force-sqlite\n"
+    "                       accepted for nsys2prv's sake; they are always in force\n"
+    "  -h, --help           show this text\n"
+    "  -v, --version        show the version\n"
     "\n"
     "Exit status: 0 done, 1 internal error, 2 wrong command line, 3 bad report,\n"
     "4 no working nsys, 5 cannot write, 6 interrupted.\n";
@@ -54,6 +78,23 @@ static int take_path(const char *option, const char **path, struct error *error)
     return *optarg != '\0' ? 0 : fail(error, STATUS_USAGE, "%s is empty. Give it a path.", option);
 }
 
+static int take_variable(const char **name, struct error *error)
+{
+    const char *end = *name = optarg;
+    while (isalnum((unsigned char)*end) || *end == '_')
+        end++;
+    if (*end == '\0' && end != optarg)
+        return 0;
+    return fail(error, STATUS_USAGE, "--rank-from=%s: give the name of a variable, such as RANK.",
+                optarg);
+}
+
+static int turn_on(bool *flag)
+{
+    *flag = true;
+    return 0;
+}
+
 static int take_option(struct options *options, int option, const char *argument,
                        struct error *error)
 {
@@ -63,6 +104,26 @@ static int take_option(struct options *options, int option, const char *argument
         return 0;
     case 'v':
         options->request = REQUEST_VERSION;
+        return 0;
+    case 't':
+        return choices_add_subjects(&options->choices, optarg, error);
+    case 'N':
+        return turn_on(&options->choices.thread_names);
+    case OPTION_FULL_KERNEL_NAMES:
+        return turn_on(&options->choices.full_kernel_names);
+    case OPTION_NO_PRECISION:
+        return turn_on(&options->choices.no_precision);
+    case OPTION_RANK_FROM:
+        return take_variable(&options->choices.rank_variable, error);
+    case OPTION_DRY_RUN:
+        return turn_on(&options->dry_run);
+    case OPTION_TIMING:
+        return turn_on(&options->timing);
+    case 's':
+        return turn_on(&options->sorted_links);
+    case 'm':
+    case 'c':
+    case OPTION_FORCE_SQLITE: /* nsys2prv's names for what is always done */
         return 0;
     case OPTION_NSYS:
         return take_path("--nsys", &options->nsys, error);
@@ -86,13 +147,25 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"nsys", required_argument, NULL, OPTION_NSYS},
         {"stage-dir", required_argument, NULL, OPTION_STAGE_DIR},
         {"memory", required_argument, NULL, OPTION_MEMORY},
+        {"trace", required_argument, NULL, 't'},
+        {"thread-name", no_argument, NULL, 'N'},
+        {"full-kernel-names", no_argument, NULL, OPTION_FULL_KERNEL_NAMES},
+        {"no-precision", no_argument, NULL, OPTION_NO_PRECISION},
+        {"rank-from", required_argument, NULL, OPTION_RANK_FROM},
+        {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
+        {"timing", no_argument, NULL, OPTION_TIMING},
+        {"sort", no_argument, NULL, 's'},
+        {"multi-report", no_argument, NULL, 'm'},
+        {"clean", no_argument, NULL, 'c'},
+        {"force-sqlite", no_argument, NULL, OPTION_FORCE_SQLITE},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
         {0},
     };
     *options = (struct options){.memory = DEFAULT_MEMORY};
     optind = 0; /* starts afresh */
-    for (int option = 0; (option = getopt_long(count, arguments, ":hv", KNOWN, NULL)) != -1;) {
+    for (int option = 0;
+         (option = getopt_long(count, arguments, ":t:msNchv", KNOWN, NULL)) != -1;) {
         if (take_option(options, option, arguments[optind - 1], error) < 0)
             return -1;
     }

@@ -16,7 +16,17 @@ static const char *const ENDINGS[OUTPUT_COUNT] = {
     [OUTPUT_ROW] = ".row",
     [OUTPUT_SUMMARY] = ".summary.json",
     [OUTPUT_PRV] = ".prv",
+    [OUTPUT_PCF_LINK] = ".sorted.pcf",
+    [OUTPUT_ROW_LINK] = ".sorted.row",
+    [OUTPUT_PRV_LINK] = ".sorted.prv",
 };
+
+static bool is_wanted(const struct options *options, size_t file)
+{
+    if (options->dry_run)
+        return file == OUTPUT_SUMMARY;
+    return file < OUTPUT_PCF_LINK || options->sorted_links;
+}
 
 static int check_name(const char *given, const char *stem, struct error *error)
 {
@@ -50,13 +60,13 @@ static int check_place(const char *path, struct error *error)
     return 0;
 }
 
-static void make_draft_folder(const struct output *output, const char *given, const char *stem,
-                              char folder[PATH_MAX], struct error *error)
+static void make_draft_folder(const struct output *output, const struct options *options,
+                              const char *stem, char folder[PATH_MAX], struct error *error)
 {
-    if (check_name(given, stem, error) < 0)
+    if (check_name(options->output, stem, error) < 0)
         return;
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
-        if (check_place(output->paths[i], error) < 0)
+        if (is_wanted(options, i) && check_place(output->paths[i], error) < 0)
             return;
     }
 
@@ -84,14 +94,17 @@ int output_prepare(struct output *output, const struct team *team, const struct 
 
     char folder[PATH_MAX] = "";
     if (team_leads(team))
-        make_draft_folder(output, options->output, stem, folder, error);
+        make_draft_folder(output, options, stem, folder, error);
     free(stem);
 
     team_broadcast(team, folder, sizeof folder);
     if (folder[0] != '\0') {
         output->draft_folder = memory_copy_string(folder);
-        for (size_t i = 0; i < OUTPUT_COUNT; i++)
-            output->draft_paths[i] = format_string("%s/draft%s", output->draft_folder, ENDINGS[i]);
+        for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+            if (is_wanted(options, i))
+                output->draft_paths[i] =
+                    format_string("%s/draft%s", output->draft_folder, ENDINGS[i]);
+        }
     }
     return team_agree(team, error);
 }
@@ -99,15 +112,33 @@ int output_prepare(struct output *output, const struct team *team, const struct 
 int output_write(const struct output *output, enum output_file file, const struct buffer *contents,
                  struct error *error)
 {
-    if (file_write(output->draft_paths[file], contents) == 0)
+    if (output->draft_paths[file] == NULL || file_write(output->draft_paths[file], contents) == 0)
         return 0;
     return fail(error, STATUS_STORAGE,
                 "%s: cannot write it: %s. Check the free space and quota there.",
                 output->paths[file], strerror(errno));
 }
 
+/* Job scripts that pass -s to nsys2prv go on to use OUT.sorted.prv. */
+static int make_link(const struct output *output, enum output_file link, enum output_file target,
+                     struct error *error)
+{
+    const char *slash = strrchr(output->paths[target], '/');
+    const char *name = slash != NULL ? slash + 1 : output->paths[target];
+    if (output->draft_paths[link] == NULL || symlink(name, output->draft_paths[link]) == 0)
+        return 0;
+    return fail(error, STATUS_STORAGE,
+                "%s: cannot make this link: %s. Leave -s out: the trace is always sorted.",
+                output->paths[link], strerror(errno));
+}
+
 int output_publish(const struct output *output, struct error *error)
 {
+    if (make_link(output, OUTPUT_PCF_LINK, OUTPUT_PCF, error) < 0 ||
+        make_link(output, OUTPUT_ROW_LINK, OUTPUT_ROW, error) < 0 ||
+        make_link(output, OUTPUT_PRV_LINK, OUTPUT_PRV, error) < 0)
+        return -1;
+
     /* Links keep the earlier files, which come back if a later rename fails. */
     char *backups[OUTPUT_COUNT];
     bool was_absent[OUTPUT_COUNT];
@@ -117,7 +148,9 @@ int output_publish(const struct output *output, struct error *error)
     }
 
     size_t placed = 0;
-    while (placed < OUTPUT_COUNT && rename(output->draft_paths[placed], output->paths[placed]) == 0)
+    while (placed < OUTPUT_COUNT &&
+           (output->draft_paths[placed] == NULL ||
+            rename(output->draft_paths[placed], output->paths[placed]) == 0))
         placed++;
     if (placed < OUTPUT_COUNT) {
         error_set(error, STATUS_STORAGE,

@@ -33,9 +33,8 @@ static int stage_export(struct run *run, size_t input, const char *export_path)
     struct database database;
     int result = database_open(&database, export_path, run->options.inputs[input], &run->error);
     if (result == 0)
-        result = translate_export(&database, run->stage_paths[input],
-                                  (struct scratch){run->scratch_folder, run->options.memory},
-                                  &run->error);
+        result = translate_export(&database, &run->options.choices, run->stage_paths[input],
+                                  (struct scratch){run->scratch_folder, run->options.memory});
     database_close(&database);
     return result;
 }
@@ -49,8 +48,10 @@ static int stage_input(struct run *run, size_t input)
         return stage_export(run, input, path);
 
     char *export_path = format_string("%s/export-%zu.sqlite", run->scratch_folder, input);
+    timing_close_phase(&run->timing, PHASE_TRANSLATE);
     int result =
         nsys_export(run->plan.nsys, path, &run->plan.inputs[input], export_path, &run->error);
+    timing_close_phase(&run->timing, PHASE_EXPORT);
     if (result == 0)
         result = stage_export(run, input, export_path);
     remove(export_path);

@@ -44,7 +44,7 @@ static int finish_alone(struct run *run)
     struct buffer rows = {0};
     struct buffer summary = {0};
     row_format_file(&run->job, &rows);
-    summary_format(&run->job, run->trace_bytes, &summary);
+    summary_format(&run->job, run->trace_bytes, !run->options.dry_run, &summary);
     bool finished = output_write(&run->output, OUTPUT_ROW, &rows, &run->error) == 0 &&
                     output_write(&run->output, OUTPUT_SUMMARY, &summary, &run->error) == 0 &&
                     output_publish(&run->output, &run->error) == 0;
@@ -62,21 +62,44 @@ int run_describe(struct run *run)
     return team_agree(&run->team, &run->error) | result;
 }
 
-void run_print_closing(const struct run *run)
+int run_record_timing(struct run *run)
 {
-    struct buffer text = {0};
-    warnings_format(&run->job, &text);
-    for (size_t offset = 0; offset < text.size;) {
-        struct slice line = text_line_at(&text, offset);
-        fprintf(stderr, "nsys2prv-mpi: warning: %.*s", (int)line.size, line.bytes);
+    if (!run->options.timing)
+        return 0;
+    if (team_leads(&run->team)) {
+        struct totals totals = summary_totals(&run->job);
+        struct timed_work work = {run->job.reports.count, 0, run->trace_bytes};
+        for (size_t i = 0; i < CATEGORY_COUNT; i++)
+            work.events += totals.events[i];
+        timing_append(&run->timing, work, &run->error);
+    }
+    return team_agree(&run->team, &run->error);
+}
+
+static void print_lines(const struct job *job, const char *kind,
+                        void (*format)(const struct job *job, struct buffer *lines))
+{
+    struct buffer lines = {0};
+    format(job, &lines);
+    for (size_t offset = 0; offset < lines.size;) {
+        struct slice line = text_line_at(&lines, offset);
+        fprintf(stderr, "nsys2prv-mpi: %s: %.*s", kind, (int)line.size, line.bytes);
         offset += line.size;
     }
+    buffer_free(&lines);
+}
 
-    text.size = 0;
+void run_print_closing(const struct run *run)
+{
+    print_lines(&run->job, "warning", warnings_format);
+    print_lines(&run->job, "note", notes_format);
+
+    struct buffer text = {0};
     struct outcome outcome = {.trace_path = run->output.paths[OUTPUT_PRV],
                               .summary_path = run->output.paths[OUTPUT_SUMMARY],
                               .trace_bytes = run->trace_bytes,
-                              .seconds = seconds_now() - run->progress.started};
+                              .seconds = seconds_now() - run->progress.started,
+                              .written = !run->options.dry_run};
     closing_format(&run->job, &outcome, &text);
     fputs(buffer_string(&text), stdout);
     buffer_free(&text);

@@ -37,10 +37,8 @@ uint32_t catalog_add_layout(struct catalog *catalog, const uint32_t *types, size
 
 void catalog_free(struct catalog *catalog)
 {
-    for (size_t i = 0; i < catalog->types.count; i++) {
-        free((char *)catalog->types.items[i].label);
-        free((char *)catalog->types.items[i].list);
-    }
+    for (size_t i = 0; i < catalog->types.count; i++)
+        type_free(&catalog->types.items[i]);
     for (size_t i = 0; i < catalog->layouts.count; i++)
         free(catalog->layouts.items[i].types);
     array_free(&catalog->types);

@@ -1,11 +1,12 @@
 #include "encoding/nvtx_types.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 #include <string.h>
 
 enum {
     DEFAULT_START_END_TYPE = 9004,
+    DEFAULT_LAUNCH_TYPE = 9006,
     BLOCK_SIZE = 100,
     FIRST_FREE_BLOCK = 9700,
     END_OF_FREE_BLOCKS = 81000,
@@ -24,21 +25,13 @@ static const struct {
     {"NVTX neSmiK", {81000, 81100}},
 };
 
-/* Views find a type by its label, in which these two characters are syntax. */
-static char *without_view_syntax(char *label)
-{
-    for (char *at = strpbrk(label, "\"*"); at != NULL; at = strpbrk(at, "\"*"))
-        *at = *at == '"' ? '\'' : '_';
-    return label;
-}
-
 struct event_type nvtx_type(const char *domain, const char *category, bool start_end)
 {
-    char *list = format_string("NVTX %s", domain != NULL ? domain : "Default");
+    char *list = format_string(NVTX_LIST_PREFIX "%s", domain);
     const char *category_name = category != NULL ? category : "default";
     struct event_type type = {
-        .label = without_view_syntax(format_string("%s domain %s category%s", list, category_name,
-                                                   start_end ? " start/end" : "")),
+        .label = type_label_for_views(format_string("%s domain %s category%s", list, category_name,
+                                                    start_end ? " start/end" : "")),
         .category = CATEGORY_NVTX,
         .list = list,
     };
@@ -47,17 +40,24 @@ struct event_type nvtx_type(const char *domain, const char *category, bool start
     bool plain = strcmp(category_name, "default") == 0;
     if (!start_end)
         type.numbering = plain ? NUMBERING_NVTX_DOMAIN : NUMBERING_NVTX_CATEGORY;
-    else if (plain && strcmp(list, "NVTX Default") == 0)
+    else if (plain && strcmp(domain, NVTX_DEFAULT_DOMAIN) == 0)
         type.number = DEFAULT_START_END_TYPE;
     else
-        type.numbering = NUMBERING_POOL;
+        type.numbering = NUMBERING_RANGE_POOL;
     return type;
 }
 
-void nvtx_type_free(struct event_type *type)
+struct event_type nvtx_launch_type(const char *domain)
 {
-    free((char *)type->label);
-    free((char *)type->list);
+    char *list = format_string(NVTX_LIST_PREFIX "%s", domain);
+    bool is_default = strcmp(domain, NVTX_DEFAULT_DOMAIN) == 0;
+    return (struct event_type){
+        .label = type_label_for_views(format_string("%s domain at launch", list)),
+        .list = list,
+        .number = is_default ? DEFAULT_LAUNCH_TYPE : 0,
+        .numbering = is_default ? NUMBERING_FIXED : NUMBERING_DETAIL_POOL,
+        .category = CATEGORY_NVTX,
+    };
 }
 
 static struct block take_block(const char *list, uint32_t *next_free)
@@ -81,7 +81,7 @@ void nvtx_number_types(struct event_type *types, size_t count)
 
     for (size_t i = 0; i < count; i++) {
         struct event_type *type = &types[i];
-        if (type->category != CATEGORY_NVTX || type->list == NULL)
+        if (type->list == NULL || !text_starts_with(type->list, NVTX_LIST_PREFIX))
             continue;
         if (strcmp(type->list, list) != 0) {
             list = type->list;

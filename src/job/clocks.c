@@ -56,4 +56,5 @@ void job_set_clocks(struct job *job)
         if (report_event_count(&member->report) > 0)
             job->end_time = GREATER(job->end_time, end);
     }
+    job_find_repeated_samples(job);
 }

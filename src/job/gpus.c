@@ -25,14 +25,20 @@ static void add_report_gpus(struct job *job, struct job_report *member, struct d
         member->gpu_of[i] = dictionary_add(known, key, strlen(key));
         free(key);
         if (member->gpu_of[i] == job->gpus.count)
-            array_push(
-                &job->gpus,
-                (struct job_gpu){.node = member->node, .number = gpu->index, .recorded = gpu});
+            array_push(&job->gpus, (struct job_gpu){.node = member->node,
+                                                    .number = gpu->index,
+                                                    .recorded = gpu,
+                                                    .user = NO_INDEX});
         job->gpus.items[member->gpu_of[i]].assumed |= gpu->assumed;
     }
     for (size_t i = 0; i < report->rows.count; i++) {
-        if (report->rows.items[i].gpu != NO_INDEX)
-            job->gpus.items[member->gpu_of[report->rows.items[i].gpu]].used = true;
+        const struct row *row = &report->rows.items[i];
+        if (row->gpu == NO_INDEX)
+            continue;
+        struct job_gpu *gpu = &job->gpus.items[member->gpu_of[row->gpu]];
+        gpu->has_rows = true;
+        if (row->kind == ROW_STREAM)
+            gpu->user = LESSER(gpu->user, member->task_of[row->process]);
     }
 }
 

@@ -8,17 +8,27 @@ static int check_events(const struct job *job, struct error *error)
         if (report_event_count(&job->reports.items[i].report) > 0)
             return 0;
     }
+    const char *others = job->reports.count > 1 ? " or in any other" : "";
+    if (job->choices->subjects != 0)
+        return fail(
+            error, STATUS_INPUT,
+            "%s: no GPU work and nothing that --trace names is in this report%s, so there is "
+            "nothing to convert. Leave --trace out to get all that was recorded.",
+            job->reports.items[0].path, others);
     return fail(error, STATUS_INPUT,
-                "%s: no CUDA, MPI or NVTX events in this report%s, so there is nothing to convert. "
+                "%s: no CUDA, MPI or NVTX events in this report%s, and no others that are "
+                "translated, so there is nothing to convert. "
                 "Check that the program ran, and record with: nsys profile -t cuda,mpi,nvtx",
-                job->reports.items[0].path, job->reports.count > 1 ? " or in any other" : "");
+                job->reports.items[0].path, others);
 }
 
 int job_assemble(struct job *job, struct error *error)
 {
+    job_find_ranks(job);
     if (check_events(job, error) < 0 || job_number_tasks(job, error) < 0)
         return -1;
     job_number_gpus(job);
+    job_number_ports(job);
     job_number_rows(job);
     job_number_types(job);
     job_share_host_clocks(job);
@@ -32,7 +42,9 @@ void job_free(struct job *job)
         report_free(&member->report);
         free(member->task_of);
         free(member->gpu_of);
+        free(member->port_of);
         free(member->row_of);
+        free(member->repeats);
         free(member->layout_of);
         free(member->value_of_name);
     }
@@ -40,6 +52,7 @@ void job_free(struct job *job)
     array_free(&job->nodes);
     array_free(&job->tasks);
     array_free(&job->gpus);
+    array_free(&job->ports);
     array_free(&job->rows);
     catalog_free(&job->catalog);
     dictionary_free(&job->lists);

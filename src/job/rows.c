@@ -1,4 +1,5 @@
-/* The order of the rows: by task; in a task the main thread, other threads, and then streams. */
+/* The order of the rows: by task; in a task the main thread, other threads, streams, and the
+ * metrics of GPUs and of ports. A device has one row, whichever reports know of it. */
 #include "job/steps.h"
 
 enum { ORDER_FIELDS = 5 };
@@ -20,17 +21,34 @@ static int compare_candidates(const void *first, const void *second)
     return 0;
 }
 
+/* A GPU's metrics go to the first task that used it; any others to their node's first task. */
+static uint32_t task_of_row(const struct job *job, const struct job_report *member,
+                            const struct row *row)
+{
+    if (row->process != NO_INDEX)
+        return member->task_of[row->process];
+    if (row->kind == ROW_PORT_METRICS)
+        return job->nodes.items[job->ports.items[member->port_of[row->id]].node].first_task;
+    uint32_t user = job->gpus.items[member->gpu_of[row->gpu]].user;
+    return user != NO_INDEX ? user : job->nodes.items[member->node].first_task;
+}
+
 static struct candidate candidate_for(const struct job *job, struct job_report *member,
                                       size_t index)
 {
     const struct row *row = &member->report.rows.items[index];
-    uint32_t task = member->task_of[row->process];
+    uint32_t task = task_of_row(job, member, row);
+    uint32_t id = row->kind == ROW_PORT_METRICS ? member->port_of[row->id] : row->id;
     uint32_t gpu = row->gpu != NO_INDEX ? member->gpu_of[row->gpu] : NO_INDEX;
-    bool is_main_thread = row->id == job->tasks.items[task].pid;
+    bool is_main_thread = row->kind == ROW_THREAD && id == job->tasks.items[task].pid;
     int64_t group = gpu != NO_INDEX ? job->gpus.items[gpu].number : !is_main_thread;
     return (struct candidate){
-        .order = {task, row->kind, group, row->id, row->lane},
-        .row = {.kind = row->kind, .task = task, .gpu = gpu, .id = row->id},
+        .order = {task, row->kind, group, id, row->lane},
+        .row = {.kind = row->kind,
+                .task = task,
+                .gpu = gpu,
+                .id = id,
+                .name = member->report.row_names.items[index]},
         .number = &member->row_of[index],
     };
 }
@@ -46,6 +64,14 @@ static void number_cpus(struct job *job)
     free(last_cpu);
 }
 
+static void add_row(struct job *job, struct job_row row)
+{
+    struct task *task = &job->tasks.items[row.task];
+    row.thread = ++task->row_count;
+    job->nodes.items[task->node].cpu_count++;
+    array_push(&job->rows, row);
+}
+
 void job_number_rows(struct job *job)
 {
     ARRAY(struct candidate) candidates = {0};
@@ -55,15 +81,21 @@ void job_number_rows(struct job *job)
         for (size_t j = 0; j < member->report.rows.count; j++)
             array_push(&candidates, candidate_for(job, member, j));
     }
+    /* Every task needs a row, though a switch's may go to another host. */
+    uint32_t unused = 0;
+    for (uint32_t i = 0; i < job->tasks.count; i++) {
+        if (job->reports.items[job->tasks.items[i].report].report.processes.count == 0)
+            array_push(&candidates,
+                       (struct candidate){.order = {i, ROW_THREAD},
+                                          .row = {.kind = ROW_THREAD, .task = i, .gpu = NO_INDEX},
+                                          .number = &unused});
+    }
     array_sort(&candidates, compare_candidates);
 
-    for (uint32_t i = 0; i < candidates.count; i++) {
-        struct job_row row = candidates.items[i].row;
-        struct task *task = &job->tasks.items[row.task];
-        row.thread = ++task->row_count;
-        job->nodes.items[task->node].cpu_count++;
-        *candidates.items[i].number = i;
-        array_push(&job->rows, row);
+    for (size_t i = 0; i < candidates.count; i++) {
+        if (i == 0 || compare_candidates(&candidates.items[i - 1], &candidates.items[i]) != 0)
+            add_row(job, candidates.items[i].row);
+        *candidates.items[i].number = (uint32_t)job->rows.count - 1;
     }
     array_free(&candidates);
     number_cpus(job);

@@ -7,7 +7,9 @@
 struct candidate {
     struct task task;
     const char *host;
+    int64_t place;
     uint32_t process;
+    bool is_helper;
 };
 
 /* Processes with a rank come first. */
@@ -19,7 +21,7 @@ static int compare_processes(const struct process *a, const struct process *b)
 
 static struct process first_process(const struct report *report)
 {
-    struct process first = {INT64_MAX, NO_RANK};
+    struct process first = {.id = INT64_MAX, .rank = NO_RANK};
     for (size_t i = 0; i < report->processes.count; i++) {
         if (compare_processes(&report->processes.items[i], &first) < 0)
             first = report->processes.items[i];
@@ -56,6 +58,10 @@ static int compare_candidates(const void *first, const void *second)
     const struct candidate *b = second;
     int order = COMPARE((uint64_t)a->task.rank, (uint64_t)b->task.rank);
     if (order == 0)
+        order = COMPARE(a->is_helper, b->is_helper);
+    if (order == 0)
+        order = COMPARE((uint64_t)a->place, (uint64_t)b->place);
+    if (order == 0)
         order = strcmp(a->host, b->host);
     if (order == 0)
         order = COMPARE(a->task.pid, b->task.pid);
@@ -91,16 +97,6 @@ static int refuse_copies(const struct job *job, struct error *error)
     return 0;
 }
 
-/* Processes that each start MPI alone, as under torchrun with mpi4py, all say rank 0. */
-static void forget_ranks_of_lone_processes(struct job *job)
-{
-    for (size_t i = 0; job->reports.count > 1 && i < job->reports.count; i++) {
-        struct report *report = &job->reports.items[i].report;
-        for (size_t j = 0; report->world_size == 1 && j < report->processes.count; j++)
-            report->processes.items[j].rank = NO_RANK;
-    }
-}
-
 /* One report may repeat a rank: nsys may have watched a script that ran mpiexec twice. */
 static int refuse_repeated_ranks(const struct job *job, struct error *error)
 {
@@ -117,24 +113,33 @@ static int refuse_repeated_ranks(const struct job *job, struct error *error)
     return 0;
 }
 
-/* Nodes are numbered in the order of their first tasks. */
-static void add_task(struct job *job, const struct candidate *candidate, struct dictionary *hosts)
+/* Returns the report's node. A new one must get the next task. */
+static uint32_t place_report(struct job *job, uint32_t report, struct dictionary *hosts)
 {
-    struct task task = candidate->task;
-    const char *name = candidate->host[0] != '\0' ? candidate->host : "unknown";
-    task.node = dictionary_add(hosts, name, strlen(name));
-    if (task.node == job->nodes.count)
-        array_push(&job->nodes, (struct node){.name = name});
+    struct job_report *member = &job->reports.items[report];
+    const char *name = member->report.host[0] != '\0' ? member->report.host : "unknown";
+    member->node = dictionary_add(hosts, name, strlen(name));
+    if (member->node == job->nodes.count)
+        array_push(&job->nodes,
+                   (struct node){.name = name, .first_task = (uint32_t)job->tasks.count});
+    return member->node;
+}
 
-    struct job_report *member = &job->reports.items[task.report];
-    member->node = task.node;
-    member->task_of[candidate->process] = (uint32_t)job->tasks.count;
-    array_push(&job->tasks, task);
+/* An nsys that only samples a node records no process. Its rows go to the node's tasks, or to one
+ * that is made for them. */
+static void place_reports_of_metrics_alone(struct job *job, struct dictionary *hosts)
+{
+    for (uint32_t i = 0; i < job->reports.count; i++) {
+        if (job->reports.items[i].node != NO_INDEX || job->reports.items[i].report.rows.count == 0)
+            continue;
+        uint32_t node = place_report(job, i, hosts);
+        if (job->nodes.items[node].first_task == job->tasks.count)
+            array_push(&job->tasks, (struct task){.report = i, .node = node, .rank = NO_RANK});
+    }
 }
 
 int job_number_tasks(struct job *job, struct error *error)
 {
-    forget_ranks_of_lone_processes(job);
     array_sort(&job->reports, compare_reports);
     if (refuse_copies(job, error) < 0)
         return -1;
@@ -147,14 +152,21 @@ int job_number_tasks(struct job *job, struct error *error)
         for (uint32_t j = 0; j < member->report.processes.count; j++) {
             const struct process *process = &member->report.processes.items[j];
             struct task task = {.report = i, .rank = process->rank, .pid = low_id_of(process->id)};
-            array_push(&candidates, (struct candidate){task, member->report.host, j});
+            array_push(&candidates, (struct candidate){task, member->report.host, member->place, j,
+                                                       process_is_helper(process)});
         }
     }
     array_sort(&candidates, compare_candidates);
 
     struct dictionary hosts = {0};
-    for (size_t i = 0; i < candidates.count; i++)
-        add_task(job, &candidates.items[i], &hosts);
+    for (uint32_t i = 0; i < candidates.count; i++) {
+        const struct candidate *candidate = &candidates.items[i];
+        struct task task = candidate->task;
+        task.node = place_report(job, task.report, &hosts);
+        job->reports.items[task.report].task_of[candidate->process] = i;
+        array_push(&job->tasks, task);
+    }
+    place_reports_of_metrics_alone(job, &hosts);
     dictionary_free(&hosts);
     array_free(&candidates);
     return refuse_repeated_ranks(job, error);

@@ -37,7 +37,7 @@ static void add_layouts(struct job *job, struct job_report *member)
         for (size_t j = 0; j < layout->count; j++) {
             const struct event_type *type = &own->types.items[layout->types[j]];
             types[j] = catalog_add_type(&job->catalog, type);
-            job->declared[type->category] = true;
+            job->present |= SET_OF(type->category);
         }
         member->layout_of[i] = catalog_add_layout(&job->catalog, types, layout->count);
         free(types);
@@ -47,10 +47,14 @@ static void add_layouts(struct job *job, struct job_report *member)
 static void give_numbers(struct catalog *catalog)
 {
     nvtx_number_types(catalog->types.items + BUILTIN_COUNT, catalog->types.count - BUILTIN_COUNT);
-    uint32_t next_in_pool = FIRST_POOL_TYPE;
+    uint32_t next[] = {POOL_SIZE, 2 * POOL_SIZE, 3 * POOL_SIZE};
     for (size_t i = 0; i < catalog->types.count; i++) {
-        if (catalog->types.items[i].number == 0)
-            catalog->types.items[i].number = next_in_pool++;
+        struct event_type *type = &catalog->types.items[i];
+        size_t pool = type->numbering == NUMBERING_DETAIL_POOL   ? 1
+                      : type->numbering == NUMBERING_METRIC_POOL ? 2
+                                                                 : 0;
+        if (type->number == 0)
+            type->number = next[pool]++;
     }
 }
 
@@ -73,12 +77,15 @@ static void make_labels_unique(struct catalog *catalog)
 void job_number_types(struct job *job)
 {
     catalog_init(&job->catalog);
-    for (size_t i = 0; i < CATEGORY_COUNT; i++)
-        job->declared[i] = CATEGORIES[i].always_declared;
     add_sorted_types(job);
     for (size_t i = 0; i < job->reports.count; i++)
         add_layouts(job, &job->reports.items[i]);
+    job->declared = job->present;
+    for (size_t i = 0; i < CATEGORY_COUNT; i++)
+        job->declared |= CATEGORIES[i].always_declared ? SET_OF(i) : 0;
     give_numbers(&job->catalog);
+    for (size_t i = 0; job->choices->no_precision && i < job->catalog.types.count; i++)
+        type_drop_precision(&job->catalog.types.items[i]);
     make_labels_unique(&job->catalog);
 
     for (size_t i = 0; i < BUILTIN_LIST_COUNT; i++)

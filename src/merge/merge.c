@@ -66,10 +66,11 @@ static int write_rounds(struct merge *merge, struct progress *progress)
     int64_t total = team_reduce_one(merge->team, MPI_SUM, merge->window.total);
     progress_phase(progress, "writing the trace", total, "records");
 
-    for (int64_t written = 0; written < total;) {
+    for (int64_t written = 0, skipped = 0; written + skipped < total;) {
         bool filled = window_fill(&merge->window) == 0;
         if (team_agree(merge->team, merge->file->error) < 0 || !filled)
             return -1;
+        skipped = team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
         written += slices_cut(merge->team, &merge->window, merge->job->reports.count * STREAM_COUNT,
                               merge->cuts);
         if (exchange_slices(merge) < 0)
@@ -77,20 +78,33 @@ static int write_rounds(struct merge *merge, struct progress *progress)
         format_slice(merge);
         if (shared_file_append(merge->file, &merge->text) < 0)
             return -1;
-        progress_set(progress, written);
+        progress_set(progress, written + skipped);
     }
     return 0;
 }
 
-static void share_clipped_counts(const struct team *team, struct job *job)
+/* What only the rank that read a stage has counted. */
+static void share_counts(const struct team *team, struct job *job)
 {
-    int64_t *clipped = memory_zeroed(job->reports.count, sizeof *clipped);
-    for (size_t i = 0; i < job->reports.count; i++)
-        clipped[i] = job->reports.items[i].clipped;
-    team_reduce(team, MPI_SUM, clipped, job->reports.count);
-    for (size_t i = 0; i < job->reports.count; i++)
-        job->reports.items[i].clipped = clipped[i];
-    free(clipped);
+    ARRAY(int64_t *) places = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        struct job_report *member = &job->reports.items[i];
+        array_push(&places, &member->clipped);
+        for (size_t j = 0; j < member->report.samplings.count; j++) {
+            struct repeats *repeats = &member->repeats[member->report.samplings.items[j].row];
+            array_push(&places, &repeats->samples);
+            array_push(&places, &repeats->values);
+        }
+    }
+    int64_t *counts = memory_zeroed(places.count, sizeof *counts);
+    for (size_t i = 0; i < places.count; i++)
+        counts[i] = *places.items[i];
+    team_reduce(team, MPI_SUM, counts, places.count);
+    for (size_t i = 0; i < places.count; i++)
+        *places.items[i] = counts[i];
+    free(counts);
+    array_free(&places);
+    job_discount_repeated_samples(job);
 }
 
 int merge_stages(struct job *job, struct shared_file *file, size_t memory,
@@ -113,7 +127,7 @@ int merge_stages(struct job *job, struct shared_file *file, size_t memory,
     bool written =
         shared_file_append(file, &merge.text) == 0 && opened && write_rounds(&merge, progress) == 0;
     if (written)
-        share_clipped_counts(team, job);
+        share_counts(team, job);
 
     window_close(&merge.window);
     parcels_free(&merge.slice);

@@ -70,11 +70,25 @@ static void take_record(struct window *window, const struct source *source)
         staged->kind == RECORD_BEGIN && clock_map_clips(&member->clock, staged->time);
 }
 
+static bool skip_if_repeated(const struct source *source, int64_t time)
+{
+    const struct record *staged = stream_record(&source->reader);
+    struct repeats *repeats = &source->report->repeats[staged->row];
+    if (staged->kind != RECORD_SAMPLE || time > repeats->until)
+        return false;
+    repeats->samples++;
+    repeats->values += staged->value_count;
+    return true;
+}
+
 int window_fill(struct window *window)
 {
     while (window->offsets.count < window->capacity && window_has_more(window)) {
         struct source *source = &window->sources.items[heap_top(&window->heads)->index];
-        take_record(window, source);
+        if (skip_if_repeated(source, heap_top(&window->heads)->key.major))
+            window->skipped++;
+        else
+            take_record(window, source);
         if (stream_advance(&source->reader) < 0)
             return -1;
         if (stream_record(&source->reader) != NULL)

@@ -41,7 +41,10 @@ static char *mpi_path(const char *path)
 int shared_file_create(struct shared_file *file, const struct team *team, const char *path,
                        const char *shown_path, struct error *error)
 {
-    *file = (struct shared_file){.team = team, .shown_path = shown_path, .error = error};
+    *file = (struct shared_file){
+        .team = team, .handle = MPI_FILE_NULL, .shown_path = shown_path, .error = error};
+    if (path == NULL)
+        return 0;
 
     /* Each rank writes one large piece, so aggregation gains nothing; and on a full disk it hangs.
      */
@@ -79,7 +82,7 @@ int shared_file_append(struct shared_file *file, const struct buffer *bytes)
     int64_t largest = extent[0];
     int64_t total = extent[1];
 
-    for (int64_t done = 0; done < largest; done += LARGEST_WRITE) {
+    for (int64_t done = 0; file->handle != MPI_FILE_NULL && done < largest; done += LARGEST_WRITE) {
         int piece = (int)GREATER(LESSER(size - done, LARGEST_WRITE), 0);
         write_piece(file, file->size + before + done, piece > 0 ? bytes->bytes + done : "", piece);
     }
@@ -89,7 +92,9 @@ int shared_file_append(struct shared_file *file, const struct buffer *bytes)
 
 int shared_file_close(struct shared_file *file)
 {
-    check(file, MPI_File_sync(file->handle));
-    check(file, MPI_File_close(&file->handle));
+    if (file->handle != MPI_FILE_NULL) {
+        check(file, MPI_File_sync(file->handle));
+        check(file, MPI_File_close(&file->handle));
+    }
     return team_agree(file->team, file->error);
 }

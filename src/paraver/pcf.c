@@ -30,13 +30,15 @@ static bool has_list(const struct event_type *type, struct slice list)
     return slice_compare((struct slice){own, strlen(own)}, list) == 0;
 }
 
-/* Declares the types of one list, or those of none. Returns whether there were any. */
-static bool format_types(const struct job *job, struct slice list, struct buffer *out)
+/* Declares the types of one list, or of none, and one precision. Returns whether there were any. */
+static bool format_types(const struct job *job, struct slice list, int precision,
+                         struct buffer *out)
 {
     bool any = false;
     for (size_t i = 0; i < job->catalog.types.count; i++) {
         const struct event_type *type = &job->catalog.types.items[i];
-        if (job->declared[type->category] && has_list(type, list)) {
+        if ((job->declared & SET_OF(type->category)) != 0 && type->precision == precision &&
+            has_list(type, list)) {
             buffer_printf(out, "%s0 %" PRIu32 " %s\n", any ? "" : "\nEVENT_TYPE\n", type->number,
                           type->label);
             any = true;
@@ -48,7 +50,10 @@ static bool format_types(const struct job *job, struct slice list, struct buffer
 void pcf_format_preamble(const struct job *job, struct buffer *out)
 {
     buffer_printf(out, "%s", OPTIONS);
-    format_types(job, (struct slice){"", 0}, out);
+    for (int precision = 0; precision <= GREATEST_PRECISION; precision++) {
+        if (format_types(job, (struct slice){"", 0}, precision, out) && precision > 0)
+            buffer_printf(out, "PRECISION %d\n", precision);
+    }
 }
 
 void pcf_format_names(const struct job *job, const struct numbered_names *names, struct buffer *out)
@@ -58,7 +63,7 @@ void pcf_format_names(const struct job *job, const struct numbered_names *names,
         if (name.text.size > 0)
             buffer_printf(out, "%" PRIu32 " %.*s\n", names->lines.items[i].number,
                           (int)name.text.size, name.text.bytes);
-        else if (format_types(job, name.list, out))
+        else if (format_types(job, name.list, 0, out))
             buffer_printf(out, "VALUES\n0 End\n");
     }
 }

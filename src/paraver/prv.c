@@ -53,7 +53,7 @@ static char *put_event(char *at, const struct job *job, const struct record *rec
     at = put_field(at, record->time);
     for (size_t i = 0; i < layout->count; i++) {
         at = put_field(at, job->catalog.types.items[layout->types[i]].number);
-        at = put_field(at, record->kind == RECORD_BEGIN ? record_values(record)[i] : 0);
+        at = put_field(at, record->kind != RECORD_END ? record_values(record)[i] : 0);
     }
     return at;
 }

@@ -2,9 +2,22 @@
 
 #include "base/text.h"
 
+const char *const RANK_VARIABLES[RANK_VARIABLE_COUNT] = {
+    "--rank-from", "RANK",      "SLURM_PROCID",        "OMPI_COMM_WORLD_RANK",
+    "PMI_RANK",    "PMIX_RANK", "MV2_COMM_WORLD_RANK",
+};
+
+const char *const SHORTFALL_KEYS[SHORTFALL_COUNT] = {
+    [SHORTFALL_PAYLOAD_NOT_EXPORTED] = "payload_not_exported",
+    [SHORTFALL_PAYLOAD_TOO_LARGE] = "payload_too_large",
+    [SHORTFALL_NCCL_GROUP_UNCLEAR] = "nccl_group_unclear",
+};
+
 void report_init(struct report *report)
 {
     *report = (struct report){.wall_start = NO_TIME, .system_start = NO_TIME};
+    for (size_t i = 0; i < RANK_VARIABLE_COUNT; i++)
+        report->variable_ranks[i] = NO_RANK;
     catalog_init(&report->catalog);
 }
 
@@ -12,15 +25,17 @@ uint32_t report_add_process(struct report *report, int64_t id)
 {
     uint32_t index = dictionary_add(&report->process_keys, &id, sizeof id);
     if (index == report->processes.count)
-        array_push(&report->processes, (struct process){id, NO_RANK});
+        array_push(&report->processes, (struct process){.id = id, .rank = NO_RANK});
     return index;
 }
 
 uint32_t report_add_row(struct report *report, struct row row)
 {
     uint32_t index = dictionary_add(&report->row_keys, &row, sizeof row);
-    if (index == report->rows.count)
+    if (index == report->rows.count) {
         array_push(&report->rows, row);
+        array_push(&report->row_names, NULL);
+    }
     return index;
 }
 
@@ -39,10 +54,31 @@ uint32_t report_add_gpu(struct report *report, int64_t index, const char *uuid, 
     return (uint32_t)report->gpus.count - 1;
 }
 
+uint32_t report_add_port(struct report *report, const char *identity, const char *name,
+                         bool of_switch)
+{
+    array_push(&report->ports,
+               (struct port){clean_or_empty(identity), clean_or_empty(name), of_switch});
+    return (uint32_t)report->ports.count - 1;
+}
+
 uint32_t report_add_tally(struct report *report, const char *table)
 {
     array_push(&report->tallies, (struct tally){.table = clean_or_empty(table)});
     return (uint32_t)report->tallies.count - 1;
+}
+
+void report_name_thread(struct report *report, int64_t global_tid, const char *name)
+{
+    int64_t process_id = process_id_of(global_tid);
+    uint32_t process = dictionary_find(&report->process_keys, &process_id, sizeof process_id);
+    for (struct row row = {ROW_THREAD, process, NO_INDEX, low_id_of(global_tid), 0};; row.lane++) {
+        uint32_t index = dictionary_find(&report->row_keys, &row, sizeof row);
+        if (index == NO_INDEX || *name == '\0')
+            return;
+        free(report->row_names.items[index]);
+        report->row_names.items[index] = text_clean(name);
+    }
 }
 
 int64_t report_event_count(const struct report *report)
@@ -60,12 +96,21 @@ void report_free(struct report *report)
         free(report->gpus.items[i].bus);
         free(report->gpus.items[i].name);
     }
+    for (size_t i = 0; i < report->ports.count; i++) {
+        free(report->ports.items[i].identity);
+        free(report->ports.items[i].name);
+    }
+    for (size_t i = 0; i < report->row_names.count; i++)
+        free(report->row_names.items[i]);
     for (size_t i = 0; i < report->tallies.count; i++)
         free(report->tallies.items[i].table);
     free(report->host);
     array_free(&report->processes);
     array_free(&report->gpus);
+    array_free(&report->ports);
     array_free(&report->rows);
+    array_free(&report->row_names);
+    array_free(&report->samplings);
     array_free(&report->tallies);
     catalog_free(&report->catalog);
     dictionary_free(&report->process_keys);

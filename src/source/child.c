@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { KEPT_OUTPUT = 4096, POLL_MILLISECONDS = 100 };
+enum { KEPT_OUTPUT = 64 * 1024, POLL_MILLISECONDS = 100 };
 
 static int start(const char *const arguments[], int output, pid_t *pid)
 {

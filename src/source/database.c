@@ -100,6 +100,8 @@ bool database_has_column(struct database *database, const char *table, const cha
 
 int64_t database_row_count(struct database *database, const char *table)
 {
+    if (!database_has_table(database, table))
+        return 0;
     return query_integer(database, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table));
 }
 

@@ -157,11 +157,18 @@ int nsys_export(const char *nsys, const char *report_path, const struct input *r
 {
     char *output = format_string("--output=%s", export_path);
     char *operand = format_string("%s%s", report_path[0] == '-' ? "./" : "", report_path);
-    const char *arguments[] = {nsys,    "export", "--type=sqlite", "--quiet=true", output,
-                               operand, NULL};
+    const char *arguments[] = {nsys,   "export", "--type=sqlite",       "--quiet=true",
+                               output, operand,  "--include-json=true", NULL};
 
+    /* The last option brings NVTX payloads, and an nsys up to 2024.4 refuses it. */
     struct child_result run;
     int result = child_run(arguments, &run, error);
+    if (result == 0 && run.exit_status != 0 &&
+        strstr(buffer_string(&run.output), "--include-json=true") != NULL) {
+        buffer_free(&run.output);
+        arguments[COUNT_OF(arguments) - 2] = NULL;
+        result = child_run(arguments, &run, error);
+    }
     char *said = last_words(&run.output);
     if (result == 0)
         result = judge_export(nsys, report_path, report, export_path, &run, said, error);

@@ -1,7 +1,6 @@
 #include "stage/lanes.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static track *track_of(struct lanes *lanes, const struct placement *interval,
                        enum overlap_rule rule)
@@ -27,21 +26,29 @@ static uint32_t further_row(struct report *report, uint32_t first_row, uint32_t 
     return report_add_row(report, row);
 }
 
-static uint32_t further_layout(struct catalog *catalog, uint32_t first_layout, uint32_t depth)
+static uint32_t further_type(struct catalog *catalog, uint32_t first_type, uint32_t depth)
 {
-    struct event_type type = *catalog_lead_type(catalog, first_layout);
+    struct event_type type = catalog->types.items[first_type];
     char *label = format_string("%s, overlap %" PRIu32, type.label, depth);
     type.label = label;
     type.number = 0;
-    type.numbering = NUMBERING_POOL;
+    type.numbering = NUMBERING_RANGE_POOL;
+    uint32_t index = catalog_add_type(catalog, &type);
+    free(label);
+    return index;
+}
 
+/* Every type with names is a stack, so details that have names move too. */
+static uint32_t further_layout(struct catalog *catalog, uint32_t first_layout, uint32_t depth)
+{
     struct layout first = catalog->layouts.items[first_layout];
     uint32_t *types = memory_zeroed(first.count, sizeof *types);
-    memcpy(types, first.types, first.count * sizeof *types);
-    types[0] = catalog_add_type(catalog, &type);
+    for (size_t i = 0; i < first.count; i++) {
+        bool is_stack = catalog->types.items[first.types[i]].list != NULL;
+        types[i] = is_stack ? further_type(catalog, first.types[i], depth) : first.types[i];
+    }
     uint32_t layout = catalog_add_layout(catalog, types, first.count);
     free(types);
-    free(label);
     return layout;
 }
 

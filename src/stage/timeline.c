@@ -17,6 +17,7 @@ struct sweep {
     struct arrows arrows;
     struct heap ends; /* of the open intervals; an index is a lane */
     int64_t begun;
+    struct dictionary sampled_rows; /* numbers the report's samplings */
 };
 
 void timeline_init(struct timeline *timeline, struct report *report, struct scratch scratch,
@@ -60,6 +61,18 @@ int timeline_add(struct timeline *timeline, const struct interval *interval)
     return 0;
 }
 
+int timeline_add_sample(struct timeline *timeline, int64_t time, uint32_t row,
+                        const pair_list *values, uint32_t tally)
+{
+    struct interval sample = {.span = {time, time},
+                              .row = row,
+                              .rule = OVERLAP_SAMPLE,
+                              .pairs = values->items,
+                              .pair_count = values->count,
+                              .tally = tally};
+    return timeline_add(timeline, &sample);
+}
+
 static int end_all_until(struct sweep *sweep, int64_t time)
 {
     while (heap_top(&sweep->ends) != NULL && heap_top(&sweep->ends)->key.major <= time) {
@@ -79,42 +92,77 @@ static int end_all_until(struct sweep *sweep, int64_t time)
     return 0;
 }
 
-static void account(struct report *report, const struct waiting_interval *waiting)
+static void account(struct report *report, const struct waiting_interval *waiting, int64_t rows)
 {
     struct tally *tally = &report->tallies.items[waiting->tally];
-    tally->written++;
+    tally->written += rows;
     tally->unended += waiting->place.end == UNENDED;
-    report->events[catalog_lead_type(&report->catalog, waiting->place.layout)->category]++;
+
+    enum category category = catalog_lead_type(&report->catalog, waiting->place.layout)->category;
+    uint32_t process = report->rows.items[waiting->place.row].process;
+    report->events[category]++;
+    if (process != NO_INDEX)
+        report->processes.items[process].categories |= SET_OF(category);
 
     uint64_t digest = hash_word((uint64_t)report->digest, (uint64_t)waiting->place.start);
     report->digest = (int64_t)hash_word(digest, (uint64_t)waiting->place.end);
 }
 
-static int begin_interval(void *context, const void *item)
+static struct record first_record(const struct report *report, const struct placement *place,
+                                  enum record_kind kind)
 {
-    struct sweep *sweep = context;
-    const struct waiting_interval *waiting = item;
+    return (struct record){
+        .time = place->start,
+        .partner = place->end,
+        .row = place->row,
+        .layout = place->layout,
+        .kind = (uint16_t)kind,
+        .value_count = (uint16_t)report->catalog.layouts.items[place->layout].count,
+    };
+}
+
+static int stage_sample(struct sweep *sweep, const struct waiting_interval *sample)
+{
+    struct report *report = sweep->report;
+    struct record record = first_record(report, &sample->place, RECORD_SAMPLE);
+    account(report, sample, record.value_count);
+
+    uint32_t index = dictionary_add(&sweep->sampled_rows, &record.row, sizeof record.row);
+    if (index == report->samplings.count)
+        array_push(&report->samplings,
+                   (struct sampling){
+                       .first = record.time,
+                       .row = record.row,
+                       .tally = sample->tally,
+                       .category = catalog_lead_type(&report->catalog, record.layout)->category});
+    report->samplings.items[index].last = report->last_time = record.time;
+    return stage_append(sweep->stage, STREAM_EVENTS, &record, sample->values);
+}
+
+static int begin_interval(struct sweep *sweep, const struct waiting_interval *waiting)
+{
     struct placement place = waiting->place;
     if (place.end == UNENDED)
         place.end = sweep->recording_end;
-    if (end_all_until(sweep, place.start) < 0)
-        return -1;
 
     /* Of those that end together, the last to begin ends first. */
     uint32_t lane_number = lanes_open(&sweep->lanes, &place, waiting->rule);
     heap_push(&sweep->ends, (struct key){place.end, -++sweep->begun}, lane_number);
-    account(sweep->report, waiting);
+    account(sweep->report, waiting, 1);
 
-    struct record record = {.time = place.start,
-                            .partner = place.end,
-                            .row = place.row,
-                            .layout = place.layout,
-                            .kind = RECORD_BEGIN,
-                            .value_count =
-                                (uint16_t)sweep->report->catalog.layouts.items[place.layout].count};
+    struct record record = first_record(sweep->report, &place, RECORD_BEGIN);
     if (stage_append(sweep->stage, STREAM_EVENTS, &record, waiting->values) < 0)
         return -1;
     return arrows_add(&sweep->arrows, &waiting->link, place.row, place.start);
+}
+
+static int sweep_to(void *sweep, const void *item)
+{
+    const struct waiting_interval *waiting = item;
+    if (end_all_until(sweep, waiting->place.start) < 0)
+        return -1;
+    return waiting->rule == OVERLAP_SAMPLE ? stage_sample(sweep, waiting)
+                                           : begin_interval(sweep, waiting);
 }
 
 int timeline_stage(struct timeline *timeline, int64_t recording_end, struct stage_writer *stage)
@@ -125,13 +173,14 @@ int timeline_stage(struct timeline *timeline, int64_t recording_end, struct stag
                           .lanes = {.report = timeline->report}};
     arrows_init(&sweep.arrows, timeline->report, timeline->scratch, timeline->error);
 
-    bool swept = sorter_drain(timeline->intervals, begin_interval, &sweep) == 0 &&
+    bool swept = sorter_drain(timeline->intervals, sweep_to, &sweep) == 0 &&
                  end_all_until(&sweep, INT64_MAX) == 0;
     sorter_destroy(timeline->intervals); /* its memory goes to the arrows */
     timeline->intervals = NULL;
     int result = swept ? arrows_stage(&sweep.arrows, stage) : -1;
 
     arrows_free(&sweep.arrows);
+    dictionary_free(&sweep.sampled_rows);
     heap_free(&sweep.ends);
     lanes_free(&sweep.lanes);
     return result;

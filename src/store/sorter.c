@@ -4,6 +4,7 @@
 #include "store/h5.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { ALIGNMENT = 8, SMALLEST_READ = 16 * 1024, ITEMS_PER_PULSE = 1 << 16 };
 
@@ -83,6 +84,15 @@ void *sorter_add(struct sorter *sorter, struct key key, size_t size)
     struct header *header = buffer_extend(&sorter->items, padded);
     *header = (struct header){key, padded};
     return header + 1;
+}
+
+int sorter_add_copy(struct sorter *sorter, struct key key, const void *item, size_t size)
+{
+    void *room = sorter_add(sorter, key, size);
+    if (room == NULL)
+        return -1;
+    memcpy(room, item, size);
+    return 0;
 }
 
 static const struct header *current_item(const struct run *run)

@@ -1,6 +1,7 @@
 #include "summary/closing.h"
 
 #include "summary/summary.h"
+#include "summary/untranslated.h"
 
 #include <inttypes.h>
 
@@ -93,10 +94,27 @@ static void put_clocks(struct buffer *out, const struct job *job)
     buffer_printf(out, "\n");
 }
 
+static void put_untranslated(struct buffer *out, const struct job *job)
+{
+    enum { MOST_NAMED = 2 };
+    untranslated_tables tables = untranslated_list(job);
+    for (size_t i = 0; i < LESSER(tables.count, MOST_NAMED); i++) {
+        const struct untranslated_table *table = &tables.items[i];
+        buffer_printf(out, "%s%s (", i == 0 ? ", which lists what is not translated: " : ", ",
+                      table->contents != NULL ? table->contents : table->table);
+        put_grouped(out, table->rows);
+        buffer_printf(out, ")");
+    }
+    if (tables.count > MOST_NAMED)
+        buffer_printf(out, " and more");
+    array_free(&tables);
+}
+
 void closing_format(const struct job *job, const struct outcome *outcome, struct buffer *out)
 {
     static const char *const SIZE_UNITS[] = {"bytes", "kB", "MB", "GB", "TB"};
-    buffer_printf(out, "Wrote %s (", outcome->trace_path);
+    buffer_printf(out, "%s %s (", outcome->written ? "Wrote" : "Would have written",
+                  outcome->trace_path);
     put_scaled(out, outcome->trace_bytes, SIZE_UNITS, COUNT_OF(SIZE_UNITS));
     buffer_printf(out, ") from ");
     put_count(out, job->reports.count, "report");
@@ -109,10 +127,6 @@ void closing_format(const struct job *job, const struct outcome *outcome, struct
         put_clocks(out, job);
 
     buffer_printf(out, "  Details: %s", outcome->summary_path);
-    if (totals.untranslated_rows > 0) {
-        buffer_printf(out, ", which lists ");
-        put_count(out, (size_t)totals.untranslated_rows, "row");
-        buffer_printf(out, " of kinds that are not translated");
-    }
+    put_untranslated(out, job);
     buffer_printf(out, "\n");
 }

@@ -1,6 +1,7 @@
 #include "summary/summary.h"
 
 #include "base/text.h"
+#include "summary/untranslated.h"
 #include "summary/warnings.h"
 
 enum { SUMMARY_FORMAT_VERSION = 1 };
@@ -19,12 +20,10 @@ struct totals summary_totals(const struct job *job)
         const struct report *report = &job->reports.items[i].report;
         for (size_t j = 0; j < CATEGORY_COUNT; j++)
             totals.events[j] += report->events[j];
-        for (size_t j = 0; j < report->tallies.count; j++)
-            totals.untranslated_rows += report->tallies.items[j].left_out[REASON_NOT_TRANSLATED];
         totals.arrows += report->arrows;
     }
     for (size_t i = 0; i < job->gpus.count; i++)
-        totals.gpus_used += job->gpus.items[i].used;
+        totals.gpus_used += job->gpus.items[i].user != NO_INDEX;
     return totals;
 }
 
@@ -38,10 +37,10 @@ static void set_optional(json_t *object, const char *key, int64_t value, bool kn
     json_object_set_new(object, key, known ? json_integer(value) : json_null());
 }
 
-/* Empty text is null. */
+/* No text, or empty text, is null. */
 static void set_text(json_t *object, const char *key, const char *text)
 {
-    char *clean = text_clean(text);
+    char *clean = text_clean(text != NULL ? text : "");
     json_object_set_new(object, key, *clean != '\0' ? json_string(clean) : json_null());
     free(clean);
 }
@@ -97,6 +96,7 @@ static void describe_gpu(json_t *json, const struct job *job, const struct job_g
     set_text(json, "bus", gpu->recorded->bus);
     set_text(json, "name", gpu->recorded->name);
     json_object_set_new(json, "assumed", json_boolean(gpu->assumed));
+    json_object_set_new(json, "used", json_boolean(gpu->user != NO_INDEX));
 }
 
 static void describe_task(json_t *json, const struct job *job, size_t index)
@@ -119,6 +119,9 @@ static void describe_report(json_t *json, const struct job_report *member)
     describe_events(add_object(json, "events"), report->events, report->arrows);
     set_integer(json, "gpu_work_without_call", report->work_without_call);
     set_integer(json, "clipped", member->clipped);
+    json_t *shortfalls = add_object(json, "shortfalls");
+    for (size_t i = 0; i < SHORTFALL_COUNT; i++)
+        set_integer(shortfalls, SHORTFALL_KEYS[i], report->shortfalls[i]);
 
     json_t *tables = add_object(json, "tables");
     for (size_t i = 0; i < report->tallies.count; i++)
@@ -126,10 +129,23 @@ static void describe_report(json_t *json, const struct job_report *member)
                             tally_to_json(&report->tallies.items[i]));
 }
 
-static void list_warnings(json_t *array, const struct job *job)
+static void list_untranslated(json_t *array, const struct job *job)
+{
+    untranslated_tables tables = untranslated_list(job);
+    for (size_t i = 0; i < tables.count; i++) {
+        json_t *item = add_item(array);
+        set_text(item, "table", tables.items[i].table);
+        set_text(item, "contents", tables.items[i].contents);
+        set_integer(item, "rows", tables.items[i].rows);
+    }
+    array_free(&tables);
+}
+
+static void list_lines(json_t *array, const struct job *job,
+                       void (*format)(const struct job *job, struct buffer *lines))
 {
     struct buffer lines = {0};
-    warnings_format(job, &lines);
+    format(job, &lines);
     for (size_t offset = 0; offset < lines.size;) {
         struct slice line = text_line_at(&lines, offset);
         json_array_append_new(array, json_stringn(line.bytes, line.size - 1));
@@ -144,7 +160,7 @@ static int append_text(const char *text, size_t size, void *out)
     return 0;
 }
 
-void summary_format(const struct job *job, int64_t trace_bytes, struct buffer *out)
+void summary_format(const struct job *job, int64_t trace_bytes, bool written, struct buffer *out)
 {
     json_t *root = json_object();
     set_integer(root, "format_version", SUMMARY_FORMAT_VERSION);
@@ -154,16 +170,20 @@ void summary_format(const struct job *job, int64_t trace_bytes, struct buffer *o
     set_integer(trace, "end_ns", job->end_time);
     set_optional(trace, "start_utc_ns", job->wall_origin, job->wall_origin != NO_TIME);
     set_integer(trace, "bytes", trace_bytes);
+    json_object_set_new(trace, "written", json_boolean(written));
     struct totals totals = summary_totals(job);
     describe_events(add_object(root, "events"), totals.events, totals.arrows);
-    list_warnings(add_array(root, "warnings"), job);
+    list_lines(add_array(root, "warnings"), job, warnings_format);
+    list_lines(add_array(root, "notes"), job, notes_format);
+    list_untranslated(add_array(root, "untranslated"), job);
+    set_text(root, "task_order", job->task_order);
 
     json_t *hosts = add_array(root, "hosts");
     for (size_t i = 0; i < job->nodes.count; i++)
         describe_host(add_item(hosts), job, i);
     json_t *gpus = add_array(root, "gpus");
     for (size_t i = 0; i < job->gpus.count; i++) {
-        if (job->gpus.items[i].used)
+        if (job->gpus.items[i].has_rows)
             describe_gpu(add_item(gpus), job, &job->gpus.items[i]);
     }
     json_t *tasks = add_array(root, "tasks");

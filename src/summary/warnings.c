@@ -1,14 +1,16 @@
 #include "summary/warnings.h"
 
 #include "base/text.h"
+#include "encoding/nvtx_types.h"
 #include "paraver/row.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool is_empty(const struct job *job, const struct job_report *member)
 {
-    (void)job;
-    return report_event_count(&member->report) == 0;
+    return job->choices->subjects == 0 && member->report.samplings.count == 0 &&
+           report_event_count(&member->report) == 0;
 }
 
 static bool lacks_start(const struct job *job, const struct job_report *member)
@@ -28,14 +30,30 @@ static bool lost_rows(const struct job *job, const struct job_report *member)
     return false;
 }
 
-/* With one task, a wrong guess merges or splits nothing. */
+/* With one task on GPUs, a wrong guess merges or splits nothing. */
 static bool assumed_gpus(const struct job *job, const struct job_report *member)
 {
-    for (size_t i = 0; job->tasks.count > 1 && i < member->report.gpus.count; i++) {
-        if (member->report.gpus.items[i].assumed)
+    const struct report *report = &member->report;
+    size_t users = job->reports.count - 1;
+    for (size_t i = 0; i < report->processes.count; i++)
+        users += (report->processes.items[i].categories & GPU_WORK) != 0;
+    for (size_t i = 0; users > 1 && i < report->gpus.count; i++) {
+        if (report->gpus.items[i].assumed)
             return true;
     }
     return false;
+}
+
+static bool lacks_payloads(const struct job *job, const struct job_report *member)
+{
+    (void)job;
+    return member->report.shortfalls[SHORTFALL_PAYLOAD_NOT_EXPORTED] > 0;
+}
+
+static bool cut_payloads(const struct job *job, const struct job_report *member)
+{
+    (void)job;
+    return member->report.shortfalls[SHORTFALL_PAYLOAD_TOO_LARGE] > 0;
 }
 
 static const struct {
@@ -48,6 +66,10 @@ static const struct {
     {lost_rows, "some rows could not be placed and were left out; the summary gives the reasons."},
     {assumed_gpus, "the export does not say which GPU each process used, so this is assumed from "
                    "device numbers."},
+    {lacks_payloads,
+     "the export lacks the structured NVTX payloads, such as NCCL's sizes and ranks. They need "
+     "nsys 2025.1 or newer: give it the report itself, or export with --include-json=true."},
+    {cut_payloads, "some NVTX payloads hold thousands of values, and only the first are written."},
 };
 
 /* One line for all the reports that a warning applies to, since there may be thousands. */
@@ -88,4 +110,29 @@ void warnings_format(const struct job *job, struct buffer *lines)
                       "the trace has %zu rows, and Paraver shows only %d unless it is built with "
                       "--enable-extended-objects. Convert fewer reports at a time.\n",
                       job->rows.count, PARAVER_MOST_ROWS);
+}
+
+static bool has_domain(const struct job *job, const char *domain)
+{
+    char *list = format_string(NVTX_LIST_PREFIX "%s", domain);
+    bool found = dictionary_find(&job->lists, list, strlen(list)) != NO_INDEX;
+    free(list);
+    return found;
+}
+
+void notes_format(const struct job *job, struct buffer *lines)
+{
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) {
+        const struct subject *subject = &SUBJECTS[i];
+        if (choices_name(job->choices, i) && (job->present & subject->shown_by) == 0 &&
+            (subject->nvtx_domain == NULL || !has_domain(job, subject->nvtx_domain)))
+            buffer_printf(lines, "%s was asked for, but no report holds any.\n", subject->name);
+    }
+
+    const char *variable = job->choices->rank_variable;
+    if (variable != NULL && job->task_order != variable)
+        buffer_printf(lines, "--rank-from=%s was not used: %s.\n", variable,
+                      job->task_order != NULL && strcmp(job->task_order, "mpi") == 0
+                          ? "the reports hold MPI ranks"
+                          : "the reports lack it, or do not each give it a number of their own");
 }

@@ -113,6 +113,55 @@ static int read_thread_name(void *context, cells *row)
     return 0;
 }
 
+static int name_thread(void *context, cells *row)
+{
+    struct reading *reading = context;
+    const char *name = cell_text(row, 2);
+    if (name == NULL)
+        name = database_string(reading->database, cell_integer_or(row, 1, -1));
+    report_name_thread(reading->report, cell_integer(row, 0), name);
+    return 0;
+}
+
+int capture_name_threads(struct database *database, struct report *report)
+{
+    struct reading reading = {NULL, database, report};
+    struct scan system = {"ThreadNames", (const char *[]){"?globalTid", "?nameId", "?text", NULL},
+                          NULL, name_thread};
+    struct scan nvtx = {"NVTX_EVENTS", (const char *[]){"globalTid", "?textId", "?text", NULL},
+                        "eventType = 39", name_thread};
+    return database_scan(database, &system, &reading) == 0
+               ? database_scan(database, &nvtx, &reading)
+               : -1;
+}
+
+char *capture_variable(struct database *database, const char *name)
+{
+    char *condition =
+        format_string("name GLOB '*:ENVIRONMENT_VARIABLE' AND value GLOB '%s=*'", name);
+    char *setting = database_first_text(database, "META_DATA_CAPTURE", "value", condition);
+    char *value = NULL;
+    if (setting != NULL) {
+        const char *text = setting + strlen(name) + 1;
+        text += *text == '"';
+        value = format_string("%.*s", (int)strcspn(text, "\""), text);
+    }
+    free(setting);
+    free(condition);
+    return value;
+}
+
+void capture_read_variable_ranks(struct database *database, const char *named,
+                                 struct report *report)
+{
+    for (size_t i = 0; i < RANK_VARIABLE_COUNT; i++) {
+        const char *name = i == NAMED_RANK_VARIABLE ? named : RANK_VARIABLES[i];
+        char *value = name != NULL ? capture_variable(database, name) : NULL;
+        report->variable_ranks[i] = parse_integer(value, 0, INT32_MAX, NO_RANK);
+        free(value);
+    }
+}
+
 int capture_read(struct capture *capture, struct database *database, struct report *report)
 {
     if (check_origin(database) < 0)

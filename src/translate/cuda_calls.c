@@ -1,9 +1,16 @@
 /* Calls to the CUDA runtime and driver. */
+#include "translate/host_calls.h"
 #include "translate/translators.h"
 
 #include <string.h>
 
-enum { COLUMN_THREAD = FIRST_OWN_COLUMN, COLUMN_NAME, COLUMN_CORRELATION, COLUMN_CLASS };
+enum {
+    COLUMN_THREAD = FIRST_OWN_COLUMN,
+    COLUMN_NAME,
+    COLUMN_CORRELATION,
+    COLUMN_CLASS,
+    COLUMN_RESULT
+};
 
 static const char *const COLUMNS[] = {
     TIME_COLUMNS,
@@ -11,11 +18,9 @@ static const char *const COLUMNS[] = {
     [COLUMN_NAME] = "nameId",
     [COLUMN_CORRELATION] = "?correlationId",
     [COLUMN_CLASS] = "?eventClass",
+    [COLUMN_RESULT] = "?returnValue",
     NULL,
 };
-
-/* A row of this class repeats the call that it encloses, to carry a backtrace. */
-enum { CLASS_BACKTRACE = 67 };
 
 struct calls {
     struct translation *translation;
@@ -50,19 +55,14 @@ static int translate_call(void *context, cells *row)
 
     const char *name = database_string(translation->database, cell_integer(row, COLUMN_NAME));
     int64_t correlation = cell_integer(row, COLUMN_CORRELATION);
-    struct pair pairs[] = {
-        translation_name(translation, TYPE_CUDA_CALL, 0, without_version(name, &calls->name)),
-        {TYPE_CORRELATION, correlation},
-    };
-    struct interval call = {
-        .span = span,
-        .row = translation_thread(translation, cell_integer(row, COLUMN_THREAD)),
-        .rule = OVERLAP_CALL,
-        .pairs = pairs,
-        .pair_count = COUNT_OF(pairs),
-        .link = {LINK_CALL, correlation, 0},
-        .tally = translation->tally,
-    };
+    event_put_name(translation, TYPE_CUDA_CALL, without_version(name, &calls->name));
+    event_put(translation, TYPE_CORRELATION, correlation);
+    if (cell_integer(row, COLUMN_RESULT) != 0)
+        event_put_cell(translation, TYPE_RETURN_CODE, row, COLUMN_RESULT);
+
+    uint32_t thread = translation_thread(translation, cell_integer(row, COLUMN_THREAD));
+    struct interval call = event_finish(translation, span, thread, OVERLAP_CALL);
+    call.link = (struct link){LINK_CALL, correlation, 0};
     return timeline_add(&translation->timeline, &call);
 }
 
@@ -70,7 +70,7 @@ int translate_cuda_calls(struct translation *translation)
 {
     static const struct scan SCAN = {"CUPTI_ACTIVITY_KIND_RUNTIME", COLUMNS, NULL, translate_call};
     struct calls calls = {.translation = translation};
-    int result = translation_scan(translation, &SCAN, &calls);
+    int result = translation_scan(translation, SET_OF(CATEGORY_CUDA_CALLS), &SCAN, &calls);
     buffer_free(&calls.name);
     return result;
 }

@@ -1,6 +1,7 @@
 #include "translate/devices.h"
 
 #include "base/text.h"
+#include "translate/capture.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -70,9 +71,7 @@ int devices_read(struct devices *devices, struct database *database, struct repo
     static const struct scan DEVICES = {"TARGET_INFO_CUDA_DEVICE", DEVICE_COLUMNS, NULL,
                                         read_device};
     *devices = (struct devices){.report = report};
-    devices->visible = database_first_text(
-        database, "META_DATA_CAPTURE", "value",
-        "name GLOB '*:ENVIRONMENT_VARIABLE' AND value GLOB 'CUDA_VISIBLE_DEVICES=*'");
+    devices->visible = capture_variable(database, "CUDA_VISIBLE_DEVICES");
     if (database_scan(database, &GPUS, devices) < 0)
         return -1;
     return database_scan(database, &DEVICES, devices);
@@ -90,12 +89,12 @@ static uint32_t gpu_with_default_ordinal(const struct devices *devices, int64_t 
 /* The GPU that this place in CUDA_VISIBLE_DEVICES names, by number or by the start of its UUID. */
 static uint32_t visible_gpu(const struct devices *devices, int64_t ordinal)
 {
-    const char *entry = devices->visible != NULL ? strchr(devices->visible, '=') : NULL;
+    const char *entry = devices->visible;
     for (int64_t place = 0; entry != NULL && place < ordinal; place++)
-        entry = strchr(entry + 1, ',');
+        entry = *entry != '\0' ? strchr(entry + 1, ',') : NULL;
     if (entry == NULL)
         return NO_INDEX;
-    entry += strspn(entry, "=\", ");
+    entry += strspn(entry, ", ");
 
     if (isdigit((unsigned char)*entry))
         return gpu_with_default_ordinal(devices, strtoll(entry, NULL, 10));
@@ -103,7 +102,7 @@ static uint32_t visible_gpu(const struct devices *devices, int64_t ordinal)
         return NO_INDEX;
     entry += strlen("GPU-");
     for (uint32_t i = 0; i < devices->report->gpus.count; i++) {
-        if (strncmp(devices->report->gpus.items[i].uuid, entry, strcspn(entry, ",\"")) == 0)
+        if (strncmp(devices->report->gpus.items[i].uuid, entry, strcspn(entry, ",")) == 0)
             return i;
     }
     return NO_INDEX;
@@ -130,6 +129,11 @@ uint32_t devices_gpu(struct devices *devices, int64_t pid, int64_t ordinal)
         array_push(&devices->gpu_of_key, gpu);
     }
     return devices->gpu_of_key.items[index];
+}
+
+uint32_t devices_gpu_with_index(struct devices *devices, int64_t index)
+{
+    return gpu_with_index(devices, index, NULL);
 }
 
 void devices_free(struct devices *devices)

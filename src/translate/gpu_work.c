@@ -1,6 +1,5 @@
 /* What runs on GPU streams: kernels, copies, memsets and graph launches. */
-#include "encoding/copy_kinds.h"
-#include "translate/devices.h"
+#include "encoding/memory_kinds.h"
 #include "translate/translators.h"
 
 #include <inttypes.h>
@@ -13,39 +12,29 @@ enum {
     COLUMN_STREAM,
     COLUMN_CORRELATION,
     COLUMN_GRAPH_NODE,
+    COLUMN_GREEN_CONTEXT,
     FIRST_WORK_COLUMN
 };
 
 #define WORK_COLUMNS                                                                     \
     TIME_COLUMNS, [COLUMN_PROCESS] = "globalPid", [COLUMN_DEVICE] = "deviceId",          \
                   [COLUMN_STREAM] = "streamId", [COLUMN_CORRELATION] = "?correlationId", \
-                  [COLUMN_GRAPH_NODE] = "?graphNodeId"
+                  [COLUMN_GRAPH_NODE] = "?graphNodeId", [COLUMN_GREEN_CONTEXT] = "?greenContextId"
 
-enum { MOST_PAIRS = 16 };
-
-/* What differs between the kinds of work. */
-struct work {
-    struct pair pairs[MOST_PAIRS];
-    size_t count;
-    struct link link;
-};
+/* Begins the event with what differs between the kinds of work. */
+typedef struct link describer(struct translation *translation, cells *row);
 
 struct gpu_scan {
     struct translation *translation;
-    struct devices devices;
-    void (*describe)(struct translation *translation, cells *row, struct work *work);
+    describer *describe;
 };
 
-static void add_pair(struct work *work, struct pair pair)
-{
-    work->pairs[work->count++] = pair;
-}
-
 /* The launch details are in the order of their types. */
-enum { KERNEL_NAME = FIRST_WORK_COLUMN, KERNEL_DETAILS };
+enum { KERNEL_NAME = FIRST_WORK_COLUMN, KERNEL_FULL_NAME, KERNEL_DETAILS };
 static const char *const KERNEL_COLUMNS[] = {
     WORK_COLUMNS,
     [KERNEL_NAME] = "shortName",
+    [KERNEL_FULL_NAME] = "?demangledName",
     [KERNEL_DETAILS] = "gridX",
     "gridY",
     "gridZ",
@@ -65,67 +54,76 @@ static bool is_nccl_kernel(const char *name)
     return strncmp(name, "nccl", strlen("nccl")) == 0;
 }
 
-static void describe_kernel(struct translation *translation, cells *row, struct work *work)
+static struct link describe_kernel(struct translation *translation, cells *row)
 {
     const char *name = database_string(translation->database, cell_integer(row, KERNEL_NAME));
     enum builtin type = is_nccl_kernel(name) ? TYPE_NCCL_KERNEL : TYPE_KERNEL;
-    add_pair(work, translation_name(translation, type, 0, name));
+    if (translation->choices->full_kernel_names && !cell_is_null(row, KERNEL_FULL_NAME))
+        name = database_string(translation->database, cell_integer(row, KERNEL_FULL_NAME));
+    event_put_name(translation, type, name);
     int column = KERNEL_DETAILS;
     for (enum builtin detail = TYPE_GRID_X; detail <= TYPE_REGISTERS; detail++)
-        add_pair(work, (struct pair){detail, cell_integer(row, column++)});
-    work->link.role = LINK_KERNEL;
+        event_put(translation, detail, cell_integer(row, column++));
+    return (struct link){.role = LINK_KERNEL};
 }
 
-enum { MEMORY_BYTES = FIRST_WORK_COLUMN, MEMORY_COPY_KIND };
+enum { MEMORY_BYTES = FIRST_WORK_COLUMN, MEMORY_DESTINATION, COPY_SOURCE, COPY_KIND, COPY_CAUSE };
 static const char *const COPY_COLUMNS[] = {
-    WORK_COLUMNS, [MEMORY_BYTES] = "bytes", [MEMORY_COPY_KIND] = "copyKind", NULL};
-static const char *const MEMSET_COLUMNS[] = {WORK_COLUMNS, [MEMORY_BYTES] = "bytes", NULL};
+    WORK_COLUMNS,
+    [MEMORY_BYTES] = "bytes",
+    [MEMORY_DESTINATION] = "?dstKind",
+    [COPY_SOURCE] = "?srcKind",
+    [COPY_KIND] = "copyKind",
+    [COPY_CAUSE] = "?migrationCause",
+    NULL,
+};
+static const char *const MEMSET_COLUMNS[] = {
+    WORK_COLUMNS, [MEMORY_BYTES] = "bytes", [MEMORY_DESTINATION] = "?memKind", NULL};
 
-static void describe_memory(struct translation *translation, cells *row, struct copy_kind kind,
-                            struct work *work)
+static void put_kind(struct translation *translation, enum builtin type, cells *row, int column,
+                     struct fixed_name (*name_of)(int64_t))
 {
-    work->link.role = LINK_MEMORY;
-    work->link.bytes = cell_integer(row, MEMORY_BYTES);
-    add_pair(work, translation_name(translation, TYPE_COPY, kind.value, kind.label));
-    add_pair(work, (struct pair){TYPE_COPY_SIZE, work->link.bytes});
+    if (!cell_is_null(row, column))
+        event_put_fixed(translation, type, name_of(cell_integer(row, column)));
 }
 
-static void describe_copy(struct translation *translation, cells *row, struct work *work)
+static struct link describe_memory(struct translation *translation, cells *row,
+                                   struct fixed_name kind)
 {
-    describe_memory(translation, row, copy_kind_of(cell_integer(row, MEMORY_COPY_KIND)), work);
+    struct link link = {.role = LINK_MEMORY, .bytes = cell_integer(row, MEMORY_BYTES)};
+    event_put_fixed(translation, TYPE_COPY, kind);
+    event_put(translation, TYPE_COPY_SIZE, link.bytes);
+    put_kind(translation, TYPE_COPY_DESTINATION, row, MEMORY_DESTINATION, memory_kind_of);
+    return link;
 }
 
-static void describe_memset(struct translation *translation, cells *row, struct work *work)
+static struct link describe_copy(struct translation *translation, cells *row)
 {
-    describe_memory(translation, row, MEMSET_KIND, work);
+    struct link link =
+        describe_memory(translation, row, copy_kind_of(cell_integer(row, COPY_KIND)));
+    put_kind(translation, TYPE_COPY_SOURCE, row, COPY_SOURCE, memory_kind_of);
+    put_kind(translation, TYPE_MIGRATION_CAUSE, row, COPY_CAUSE, migration_cause_of);
+    return link;
+}
+
+static struct link describe_memset(struct translation *translation, cells *row)
+{
+    return describe_memory(translation, row, MEMSET_KIND);
 }
 
 enum { GRAPH_ID = FIRST_WORK_COLUMN, GRAPH_EXEC_ID };
 static const char *const GRAPH_COLUMNS[] = {
     WORK_COLUMNS, [GRAPH_ID] = "?graphId", [GRAPH_EXEC_ID] = "?graphExecId", NULL};
 
-static void describe_graph(struct translation *translation, cells *row, struct work *work)
+static struct link describe_graph(struct translation *translation, cells *row)
 {
     int64_t exec_id = cell_integer(row, GRAPH_EXEC_ID);
     char name[sizeof "Graph Exec -9223372036854775808"];
     snprintf(name, sizeof name, "Graph Exec %" PRId64, exec_id);
-    add_pair(work, translation_name(translation, TYPE_GRAPH, 0, name));
-    add_pair(work, (struct pair){TYPE_GRAPH_ID, cell_integer(row, GRAPH_ID)});
-    add_pair(work, (struct pair){TYPE_GRAPH_EXEC_ID, exec_id});
-    work->link.role = LINK_KERNEL;
-}
-
-static uint32_t stream_row(struct gpu_scan *scan, cells *row)
-{
-    struct report *report = &scan->translation->report;
-    int64_t process_id = process_id_of(cell_integer(row, COLUMN_PROCESS));
-    struct row stream = {
-        .kind = ROW_STREAM,
-        .process = report_add_process(report, process_id),
-        .gpu = devices_gpu(&scan->devices, low_id_of(process_id), cell_integer(row, COLUMN_DEVICE)),
-        .id = (uint32_t)cell_integer(row, COLUMN_STREAM),
-    };
-    return report_add_row(report, stream);
+    event_put_name(translation, TYPE_GRAPH, name);
+    event_put(translation, TYPE_GRAPH_ID, cell_integer(row, GRAPH_ID));
+    event_put(translation, TYPE_GRAPH_EXEC_ID, exec_id);
+    return (struct link){.role = LINK_KERNEL};
 }
 
 static int translate_work(void *context, cells *row)
@@ -136,23 +134,26 @@ static int translate_work(void *context, cells *row)
     if (!translation_span(translation, row, UNENDED_NEVER, &span))
         return 0;
 
-    struct work work = {.link.correlation = cell_integer(row, COLUMN_CORRELATION)};
-    scan->describe(translation, row, &work);
-    add_pair(&work, (struct pair){TYPE_CORRELATION, work.link.correlation});
+    int64_t global_pid = cell_integer(row, COLUMN_PROCESS);
     int64_t graph_node = cell_integer(row, COLUMN_GRAPH_NODE);
-    if (graph_node != 0)
-        add_pair(&work, (struct pair){TYPE_GRAPH_NODE_ID, graph_node});
+    struct link link = scan->describe(translation, row);
+    link.correlation = cell_integer(row, COLUMN_CORRELATION);
+    event_put(translation, TYPE_CORRELATION, link.correlation);
+    if (graph_node != 0) {
+        event_put(translation, TYPE_GRAPH_NODE_ID, graph_node);
+        launches_recall_node(&translation->launches, process_id_of(global_pid), graph_node,
+                             &translation->event);
+    }
+    if (cell_integer(row, COLUMN_GREEN_CONTEXT) != 0)
+        event_put_cell(translation, TYPE_GREEN_CONTEXT, row, COLUMN_GREEN_CONTEXT);
 
-    struct interval interval = {
-        .span = span,
-        .row = stream_row(scan, row),
-        .rule = OVERLAP_STREAM,
-        .pairs = work.pairs,
-        .pair_count = work.count,
-        .link = work.link,
-        .tally = translation->tally,
-    };
-    return timeline_add(&translation->timeline, &interval);
+    uint32_t stream = translation_stream(translation, global_pid, cell_integer(row, COLUMN_DEVICE),
+                                         cell_integer(row, COLUMN_STREAM));
+    struct interval work = event_finish(translation, span, stream, OVERLAP_STREAM);
+    if (translation_wants(translation, CATEGORY_CUDA_CALLS))
+        work.link = link;
+    return launches_add_work(&translation->launches, process_id_of(global_pid), link.correlation,
+                             &work);
 }
 
 int translate_gpu_work(struct translation *translation)
@@ -160,22 +161,18 @@ int translate_gpu_work(struct translation *translation)
     static const struct {
         const char *table;
         const char *const *columns;
-        void (*describe)(struct translation *, cells *, struct work *);
+        describer *describe;
     } KINDS[] = {
         {"CUPTI_ACTIVITY_KIND_KERNEL", KERNEL_COLUMNS, describe_kernel},
         {"CUPTI_ACTIVITY_KIND_MEMCPY", COPY_COLUMNS, describe_copy},
         {"CUPTI_ACTIVITY_KIND_MEMSET", MEMSET_COLUMNS, describe_memset},
         {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", GRAPH_COLUMNS, describe_graph},
     };
-
-    struct gpu_scan scan = {.translation = translation};
-    int result = devices_read(&scan.devices, translation->database, &translation->report);
-    for (size_t i = 0; result == 0 && i < COUNT_OF(KINDS); i++) {
-        scan.describe = KINDS[i].describe;
-        result = translation_scan(
-            translation, &(struct scan){KINDS[i].table, KINDS[i].columns, NULL, translate_work},
-            &scan);
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        struct scan scan = {KINDS[i].table, KINDS[i].columns, NULL, translate_work};
+        if (translation_scan(translation, GPU_WORK, &scan,
+                             &(struct gpu_scan){translation, KINDS[i].describe}) < 0)
+            return -1;
     }
-    devices_free(&scan.devices);
-    return result;
+    return launches_finish(&translation->launches);
 }

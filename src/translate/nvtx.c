@@ -1,9 +1,8 @@
-/* NVTX ranges and marks, with their domains and categories. */
-#include "encoding/nvtx_types.h"
+/* NVTX ranges and marks, with their payloads. */
+#include "translate/nccl.h"
+#include "translate/nvtx_scopes.h"
+#include "translate/projection.h"
 #include "translate/translators.h"
-
-#include <inttypes.h>
-#include <string.h>
 
 enum {
     COLUMN_KIND = FIRST_OWN_COLUMN,
@@ -12,6 +11,12 @@ enum {
     COLUMN_TEXT_ID,
     COLUMN_DOMAIN,
     COLUMN_CATEGORY,
+    COLUMN_COLOR,
+    COLUMN_JSON,
+    COLUMN_JSON_ID,
+    FIRST_INTEGER_COLUMN,
+    FIRST_REAL_COLUMN = FIRST_INTEGER_COLUMN + 4,
+    COLUMN_COUNT = FIRST_REAL_COLUMN + 2,
 };
 
 static const char *const COLUMNS[] = {
@@ -22,6 +27,15 @@ static const char *const COLUMNS[] = {
     [COLUMN_TEXT_ID] = "?textId",
     [COLUMN_DOMAIN] = "?domainId",
     [COLUMN_CATEGORY] = "?category",
+    [COLUMN_COLOR] = "?color",
+    [COLUMN_JSON] = "?jsonText",
+    [COLUMN_JSON_ID] = "?jsonTextId",
+    [FIRST_INTEGER_COLUMN] = "?uint64Value",
+    "?int64Value",
+    "?uint32Value",
+    "?int32Value",
+    [FIRST_REAL_COLUMN] = "?doubleValue",
+    "?floatValue",
     NULL,
 };
 
@@ -48,24 +62,15 @@ enum {
 
 #define NAMING_ROWS "eventType IN (33, 39, 64, 75)"
 
-/* A category of a domain of a process. Category 0 stands for the domain itself. */
-struct scope {
-    int64_t process, domain, category;
-};
-
-/* What the events of one scope and style become. */
-struct destination {
-    uint32_t type;
-    bool is_mpi;
-};
-
 struct nvtx {
     struct translation *translation;
-    struct dictionary scopes;
-    ARRAY(char *) scope_names;
-    struct dictionary destination_keys;
-    ARRAY(struct destination) destinations;
-    struct buffer text;
+    struct payloads payloads;
+    struct nvtx_scopes scopes;
+    struct projection projection;
+    struct nccl nccl;
+    struct buffer text, json;
+    int64_t could_have_json; /* events of domains with schemas */
+    bool has_json;
 };
 
 static struct scope scope_of(cells *row)
@@ -100,88 +105,83 @@ static int read_name(void *context, cells *row)
         scope.category = 0;
     else if (scope.category == 0)
         return 0;
-    if (*name != '\0' &&
-        dictionary_add(&nvtx->scopes, &scope, sizeof scope) == nvtx->scope_names.count)
-        array_push(&nvtx->scope_names, memory_copy_string(name));
+    nvtx_scopes_name(&nvtx->scopes, scope, name);
     return 0;
 }
 
-static const char *scope_name(const struct nvtx *nvtx, struct scope scope)
+/* NULL if the row has none. */
+static json_t *structured_payload(struct nvtx *nvtx, cells *row)
 {
-    uint32_t index = dictionary_find(&nvtx->scopes, &scope, sizeof scope);
-    return index != NO_INDEX ? nvtx->scope_names.items[index] : NULL;
+    const char *text = cell_clean_text(row, COLUMN_JSON, &nvtx->json);
+    nvtx->has_json |= *text != '\0';
+    if (*text == '\0' && !cell_is_null(row, COLUMN_JSON_ID))
+        text = database_string(nvtx->translation->database, cell_integer(row, COLUMN_JSON_ID));
+    return *text != '\0' ? payloads_parse(&nvtx->payloads, text) : NULL;
 }
 
-static struct destination make_destination(struct nvtx *nvtx, struct scope scope, bool start_end)
+static void put_scalar_payload(struct nvtx *nvtx, cells *row, const struct payload_owner *owner)
 {
-    const char *category = scope.category != 0 ? scope_name(nvtx, scope) : NULL;
-    const char *domain = scope_name(nvtx, (struct scope){scope.process, scope.domain, 0});
-    char *stand_in = format_string("unnamed %" PRId64, scope.domain);
-    if (domain == NULL && scope.domain != 0)
-        domain = stand_in;
-
-    struct event_type type = nvtx_type(domain, category, start_end);
-    struct destination destination = {
-        .type = catalog_add_type(&nvtx->translation->report.catalog, &type),
-        .is_mpi = domain != NULL && strcmp(domain, "MPI") == 0,
-    };
-    nvtx_type_free(&type);
-    free(stand_in);
-    return destination;
+    int column = FIRST_INTEGER_COLUMN;
+    while (column < COLUMN_COUNT && cell_is_null(row, column))
+        column++;
+    if (column < FIRST_REAL_COLUMN)
+        payloads_put_integer(&nvtx->payloads, owner, cell_integer(row, column));
+    else if (column < COLUMN_COUNT)
+        payloads_put_real(&nvtx->payloads, owner, cell_real(row, column));
 }
 
-static struct destination destination_of(struct nvtx *nvtx, struct scope scope, bool start_end)
+static int add_event(struct nvtx *nvtx, cells *row, struct span span,
+                     const struct destination *destination, json_t *payload)
 {
-    int64_t key[] = {scope.process, scope.domain, scope.category, start_end};
-    uint32_t index = dictionary_add(&nvtx->destination_keys, key, sizeof key);
-    if (index == nvtx->destinations.count)
-        array_push(&nvtx->destinations, make_destination(nvtx, scope, start_end));
-    return nvtx->destinations.items[index];
+    struct translation *translation = nvtx->translation;
+    const pair_list *event = &translation->event;
+    int64_t thread = cell_integer(row, COLUMN_THREAD);
+    const char *text = text_of(nvtx, row);
+    event_put_name(translation, destination->type, text);
+    if (payload != NULL)
+        payloads_put_json(&nvtx->payloads, &destination->payload, payload);
+    nvtx->could_have_json += destination->has_structured_payloads;
+
+    struct pair at_launch = {destination->launch_type, event->items[0].value};
+    if (projection_add_range(&nvtx->projection, thread, span, at_launch) < 0 ||
+        (destination->payload.is_nccl &&
+         nccl_add_call(&nvtx->nccl, thread, span, text, event->items + 1, event->count - 1) < 0))
+        return -1;
+
+    put_scalar_payload(nvtx, row, &destination->payload);
+    if (cell_integer(row, COLUMN_CATEGORY) != 0)
+        event_put_cell(translation, TYPE_NVTX_CATEGORY_ID, row, COLUMN_CATEGORY);
+    if (cell_integer(row, COLUMN_COLOR) != 0)
+        event_put(translation, TYPE_NVTX_COLOR, (uint32_t)cell_integer(row, COLUMN_COLOR));
+    return event_add(translation, span, translation_thread(translation, thread), OVERLAP_RANGE);
 }
 
 enum style { MARK, PUSH_POP, START_END };
-
-static bool read_span(struct translation *translation, cells *row, enum style style,
-                      struct span *span)
-{
-    if (style != MARK)
-        return translation_span(translation, row, style == PUSH_POP ? UNENDED_BOTH : UNENDED_END,
-                                span);
-    span->start = span->end = cell_integer(row, COLUMN_START);
-    enum reason reason = REASON_INVALID_TIME;
-    if (times_place(&translation->capture, UNENDED_NEVER, span, &reason))
-        return true;
-    translation_leave_out(translation, reason);
-    return false;
-}
 
 static int translate_event(struct nvtx *nvtx, cells *row, enum style style)
 {
     struct translation *translation = nvtx->translation;
     struct span span;
-    if (!read_span(translation, row, style, &span))
+    if (style == MARK ? !translation_moment(translation, row, &span)
+                      : !translation_span(translation, row,
+                                          style == PUSH_POP ? UNENDED_BOTH : UNENDED_END, &span))
         return 0;
 
-    struct scope scope = scope_of(row);
-    struct destination destination = destination_of(nvtx, scope, style == START_END);
+    struct destination destination =
+        nvtx_scopes_destination(&nvtx->scopes, scope_of(row), style == START_END);
     int64_t thread = cell_integer(row, COLUMN_THREAD);
-    const char *text = text_of(nvtx, row);
-    if (destination.is_mpi && style != MARK && span.end != UNENDED && *text != '\0')
-        return translate_mpi_range(translation, span, thread, text);
+    if (destination.is_mpi && style != MARK && span.end != UNENDED && *text_of(nvtx, row) != '\0')
+        return translate_mpi_range(translation, span, thread, text_of(nvtx, row));
 
-    struct pair pairs[] = {
-        translation_name(translation, destination.type, 0, text),
-        {TYPE_NVTX_CATEGORY_ID, scope.category},
-    };
-    struct interval range = {
-        .span = span,
-        .row = translation_thread(translation, thread),
-        .rule = OVERLAP_RANGE,
-        .pairs = pairs,
-        .pair_count = scope.category != 0 ? 2 : 1,
-        .tally = translation->tally,
-    };
-    return timeline_add(&translation->timeline, &range);
+    /* Ranks order the tasks whatever is asked for. */
+    bool is_nccl = destination.payload.is_nccl;
+    json_t *payload = destination.is_wanted || is_nccl ? structured_payload(nvtx, row) : NULL;
+    if (is_nccl)
+        nccl_note_rank(&nvtx->nccl, thread, span.start, payload);
+    int result = destination.is_wanted ? add_event(nvtx, row, span, &destination, payload)
+                                       : translation_leave_out(translation, REASON_NOT_REQUESTED);
+    json_decref(payload);
+    return result;
 }
 
 static int translate_row(void *context, cells *row)
@@ -220,17 +220,24 @@ int translate_nvtx(struct translation *translation)
     static const struct scan NAMES = {"NVTX_EVENTS", COLUMNS, NAMING_ROWS, read_name};
     static const struct scan EVENTS = {"NVTX_EVENTS", COLUMNS, NULL, translate_row};
 
-    struct nvtx nvtx = {.translation = translation};
-    int result = database_scan(translation->database, &NAMES, &nvtx);
-    if (result == 0)
-        result = translation_scan(translation, &EVENTS, &nvtx);
+    struct nvtx nvtx = {.translation = translation, .scopes.payloads = &nvtx.payloads};
+    projection_init(&nvtx.projection, translation);
+    nccl_init(&nvtx.nccl, translation);
+    bool added = payloads_open(&nvtx.payloads, translation) == 0 &&
+                 database_scan(translation->database, &NAMES, &nvtx) == 0 &&
+                 translation_scan(translation, ALL_CATEGORIES, &EVENTS, &nvtx) == 0 &&
+                 nccl_note_launches(&nvtx.nccl) == 0 &&
+                 projection_note_launches(&nvtx.projection) == 0;
+    bool was_asked_for_json =
+        translation->database->exported_here && nvtx.payloads.exporter_knows_schemas;
+    if (!nvtx.has_json && !was_asked_for_json)
+        translation->report.shortfalls[SHORTFALL_PAYLOAD_NOT_EXPORTED] = nvtx.could_have_json;
 
-    for (size_t i = 0; i < nvtx.scope_names.count; i++)
-        free(nvtx.scope_names.items[i]);
-    array_free(&nvtx.scope_names);
-    dictionary_free(&nvtx.scopes);
-    array_free(&nvtx.destinations);
-    dictionary_free(&nvtx.destination_keys);
+    nccl_free(&nvtx.nccl);
+    projection_free(&nvtx.projection);
+    nvtx_scopes_free(&nvtx.scopes);
+    payloads_close(&nvtx.payloads);
     buffer_free(&nvtx.text);
-    return result;
+    buffer_free(&nvtx.json);
+    return added ? 0 : -1;
 }

@@ -56,7 +56,9 @@ bool times_place(const struct capture *capture, enum unended_form form, struct s
     if (!within(span->start, LARGEST_STORED) || (has_end && !within(span->end, LARGEST_STORED)))
         return refuse(reason, REASON_INVALID_TIME);
     span->start -= capture->time_shift;
-    span->end = has_end ? span->end - capture->time_shift : UNENDED;
+    /* An exporter that shifts times forgets the end of MPI_Sendrecv's row of no length. */
+    bool was_shifted = span->end != span->start;
+    span->end = has_end ? span->end - (was_shifted ? capture->time_shift : 0) : UNENDED;
 
     int64_t clock_start = NO_TIME;
     if (has_end && form != UNENDED_NEVER && is_system_time(capture, span->end, &clock_start)) {

@@ -6,10 +6,20 @@
 #include <string.h>
 
 static int (*const TRANSLATORS[])(struct translation *) = {
-    translate_cuda_calls,
-    translate_gpu_work,
-    translate_nvtx, /* before MPI, to which it passes the calls that are stored as ranges */
+    translate_nvtx, /* first: it tells GPU work of its launches, and passes on some MPI calls */
     translate_mpi,
+    translate_gpu_work,
+    translate_cuda_calls,
+    translate_cuda_sync,
+    translate_cuda_libraries,
+    translate_memory_usage,
+    translate_page_faults,
+    translate_openacc,
+    translate_openmp,
+    translate_os_calls,
+    translate_ucx,
+    translate_gpu_metrics,
+    translate_network_metrics,
 };
 
 static bool is_accounted(const struct report *report, const char *table)
@@ -31,14 +41,9 @@ static int account_if_untranslated(void *context, cells *row)
         strcmp(table, "MPI_COMMUNICATORS") == 0)
         return 0;
 
-    bool timed = database_has_column(database, table, "start") ||
-                 database_has_column(database, table, "timestamp");
-    int64_t count = timed ? database_row_count(database, table) : 0;
-    if (count > 0) {
-        uint32_t index = report_add_tally(&translation->report, table);
-        struct tally *tally = &translation->report.tallies.items[index];
-        tally->read = tally->left_out[REASON_NOT_TRANSLATED] = count;
-    }
+    if (database_has_column(database, table, "start") ||
+        database_has_column(database, table, "timestamp"))
+        translation_skip_table(translation, table, REASON_NOT_TRANSLATED);
     return 0;
 }
 
@@ -46,8 +51,10 @@ static int account_if_untranslated(void *context, cells *row)
 static void give_every_process_a_row(struct report *report)
 {
     bool *has_row = memory_zeroed(report->processes.count, sizeof *has_row);
-    for (size_t i = 0; i < report->rows.count; i++)
-        has_row[report->rows.items[i].process] = true;
+    for (size_t i = 0; i < report->rows.count; i++) {
+        if (report->rows.items[i].process != NO_INDEX)
+            has_row[report->rows.items[i].process] = true;
+    }
     for (uint32_t i = 0; i < report->processes.count; i++) {
         if (!has_row[i])
             report_add_row(report, (struct row){ROW_THREAD, i, NO_INDEX,
@@ -71,8 +78,12 @@ static int check_accounts(const struct translation *translation)
 
 static int read_export(struct translation *translation)
 {
-    if (capture_read(&translation->capture, translation->database, &translation->report) < 0)
+    struct database *database = translation->database;
+    if (capture_read(&translation->capture, database, &translation->report) < 0 ||
+        devices_read(&translation->devices, database, &translation->report) < 0)
         return -1;
+    capture_read_variable_ranks(database, translation->choices->rank_variable,
+                                &translation->report);
     for (size_t i = 0; i < COUNT_OF(TRANSLATORS); i++) {
         if (TRANSLATORS[i](translation) < 0)
             return -1;
@@ -81,7 +92,7 @@ static int read_export(struct translation *translation)
 
     struct scan tables = {"sqlite_master", (const char *[]){"name", NULL}, "type = 'table'",
                           account_if_untranslated};
-    return database_scan(translation->database, &tables, translation);
+    return database_scan(database, &tables, translation);
 }
 
 /* A sum, because exporters differ in the order of their rows. */
@@ -101,20 +112,22 @@ static int write_stage(struct translation *translation, struct stage_writer *sta
     const struct buffer *names = &translation->names.keys;
     translation->report.digest = (int64_t)digest_names(names);
     if (timeline_stage(&translation->timeline, translation->capture.duration, stage) < 0 ||
-        check_accounts(translation) < 0)
+        check_accounts(translation) < 0 ||
+        (translation->choices->thread_names &&
+         capture_name_threads(translation->database, &translation->report) < 0))
         return -1;
     return stage_finish(stage, &translation->report, names, &translation->sync_points);
 }
 
-int translate_export(struct database *database, const char *stage_path, struct scratch scratch,
-                     struct error *error)
+int translate_export(struct database *database, const struct choices *choices,
+                     const char *stage_path, struct scratch scratch)
 {
-    scratch.memory /= 2; /* one sorter fills while another drains */
     struct translation translation;
-    translation_init(&translation, database, scratch, error);
+    translation_init(&translation, database, choices, scratch);
 
     struct stage_writer stage = {0};
-    bool staged = read_export(&translation) == 0 && stage_create(&stage, stage_path, error) == 0 &&
+    bool staged = read_export(&translation) == 0 &&
+                  stage_create(&stage, stage_path, database->error) == 0 &&
                   write_stage(&translation, &stage) == 0;
     stage_abandon(&stage);
     translation_free(&translation);

@@ -9,21 +9,33 @@ struct counted_scan {
 };
 
 void translation_init(struct translation *translation, struct database *database,
-                      struct scratch scratch, struct error *error)
+                      const struct choices *choices, struct scratch scratch)
 {
+    /* The timeline's sorter has half, and the other half is for MPI or for three others. */
+    struct scratch half = {scratch.folder, scratch.memory / 2};
     *translation = (struct translation){
-        .database = database, .error = error, .mpi_rows = sorter_create(scratch, "mpi", error)};
+        .database = database,
+        .choices = choices,
+        .error = database->error,
+        .side_scratch = {scratch.folder, half.memory / 3},
+        .mpi_rows = sorter_create(half, "mpi", database->error),
+    };
     report_init(&translation->report);
-    timeline_init(&translation->timeline, &translation->report, scratch, error);
+    translation->report.categories = choices_categories(choices);
+    timeline_init(&translation->timeline, &translation->report, half, database->error);
+    launches_init(&translation->launches, &translation->timeline, translation->side_scratch);
 }
 
 void translation_free(struct translation *translation)
 {
     buffer_free(&translation->line);
+    array_free(&translation->event);
     array_free(&translation->sync_points);
     sorter_destroy(translation->mpi_rows);
+    launches_free(&translation->launches);
     timeline_free(&translation->timeline);
     dictionary_free(&translation->names);
+    devices_free(&translation->devices);
     report_free(&translation->report);
 }
 
@@ -37,13 +49,28 @@ static int count_and_visit(void *context, cells *row)
     return counted->scan->visit(counted->context, row);
 }
 
-int translation_scan(struct translation *translation, const struct scan *scan, void *context)
+int translation_scan(struct translation *translation, category_set serves, const struct scan *scan,
+                     void *context)
 {
+    translation->tally = NO_INDEX;
+    if ((translation->report.categories & serves) == 0) {
+        translation_skip_table(translation, scan->table, REASON_NOT_REQUESTED);
+        return failed(translation->error) ? -1 : 0;
+    }
     struct scan counting = *scan;
     counting.visit = count_and_visit;
-    translation->tally = NO_INDEX;
     return database_scan(translation->database, &counting,
                          &(struct counted_scan){translation, scan, context});
+}
+
+void translation_skip_table(struct translation *translation, const char *table, enum reason reason)
+{
+    int64_t count = database_row_count(translation->database, table);
+    if (count > 0) {
+        uint32_t index = report_add_tally(&translation->report, table);
+        struct tally *tally = &translation->report.tallies.items[index];
+        tally->read = tally->left_out[reason] = count;
+    }
 }
 
 int translation_leave_out(struct translation *translation, enum reason reason)
@@ -52,16 +79,27 @@ int translation_leave_out(struct translation *translation, enum reason reason)
     return 0;
 }
 
-bool translation_span(struct translation *translation, cells *row, enum unended_form form,
-                      struct span *span)
+static bool place(struct translation *translation, enum unended_form form, struct span *span)
 {
-    *span = (struct span){cell_integer_or(row, COLUMN_START, NO_TIME),
-                          cell_integer_or(row, COLUMN_END, NO_TIME)};
     enum reason reason = REASON_INVALID_TIME;
     if (times_place(&translation->capture, form, span, &reason))
         return true;
     translation_leave_out(translation, reason);
     return false;
+}
+
+bool translation_span(struct translation *translation, cells *row, enum unended_form form,
+                      struct span *span)
+{
+    *span = (struct span){cell_integer_or(row, COLUMN_START, NO_TIME),
+                          cell_integer_or(row, COLUMN_END, NO_TIME)};
+    return place(translation, form, span);
+}
+
+bool translation_moment(struct translation *translation, cells *row, struct span *span)
+{
+    span->start = span->end = cell_integer(row, COLUMN_START);
+    return place(translation, UNENDED_NEVER, span);
 }
 
 uint32_t translation_thread(struct translation *translation, int64_t global_tid)
@@ -70,6 +108,37 @@ uint32_t translation_thread(struct translation *translation, int64_t global_tid)
     uint32_t process = report_add_process(report, process_id_of(global_tid));
     return report_add_row(report,
                           (struct row){ROW_THREAD, process, NO_INDEX, low_id_of(global_tid), 0});
+}
+
+uint32_t translation_main_thread(struct translation *translation, int64_t global_pid)
+{
+    int64_t pid = low_id_of(process_id_of(global_pid));
+    return translation_thread(translation, global_pid - low_id_of(global_pid) + pid);
+}
+
+uint32_t translation_stream(struct translation *translation, int64_t global_pid, int64_t device,
+                            int64_t stream)
+{
+    int64_t process_id = process_id_of(global_pid);
+    struct row row = {
+        .kind = ROW_STREAM,
+        .process = report_add_process(&translation->report, process_id),
+        .gpu = devices_gpu(&translation->devices, low_id_of(process_id), device),
+        .id = (uint32_t)stream,
+    };
+    return report_add_row(&translation->report, row);
+}
+
+uint32_t translation_gpu_metrics(struct translation *translation, uint32_t gpu)
+{
+    return report_add_row(&translation->report, (struct row){ROW_GPU_METRICS, NO_INDEX, gpu, 0, 0});
+}
+
+uint32_t translation_type(struct translation *translation, struct event_type type)
+{
+    uint32_t index = catalog_add_type(&translation->report.catalog, &type);
+    type_free(&type);
+    return index;
 }
 
 struct pair translation_name(struct translation *translation, uint32_t type, uint32_t fixed_value,
@@ -81,4 +150,47 @@ struct pair translation_name(struct translation *translation, uint32_t type, uin
     name_append_line(line, translation->report.catalog.types.items[type].list, fixed_value,
                      *text != '\0' ? text : "(unnamed)");
     return (struct pair){type, dictionary_add(&translation->names, line->bytes, line->size)};
+}
+
+void event_put_fixed(struct translation *translation, uint32_t type, struct fixed_name name)
+{
+    event_put(translation, type, translation_name(translation, type, name.value, name.label).value);
+}
+
+void event_put_name(struct translation *translation, uint32_t type, const char *text)
+{
+    event_put_fixed(translation, type, (struct fixed_name){0, text});
+}
+
+void event_put_cell(struct translation *translation, uint32_t type, cells *row, int column)
+{
+    if (!cell_is_null(row, column))
+        event_put(translation, type, cell_integer(row, column));
+}
+
+void event_put_string(struct translation *translation, uint32_t type, cells *row, int column)
+{
+    if (!cell_is_null(row, column))
+        event_put_name(translation, type,
+                       database_string(translation->database, cell_integer(row, column)));
+}
+
+struct interval event_finish(struct translation *translation, struct span span, uint32_t row,
+                             enum overlap_rule rule)
+{
+    struct interval interval = {.span = span,
+                                .row = row,
+                                .rule = rule,
+                                .pairs = translation->event.items,
+                                .pair_count = translation->event.count,
+                                .tally = translation->tally};
+    translation->event.count = 0;
+    return interval;
+}
+
+int event_add(struct translation *translation, struct span span, uint32_t row,
+              enum overlap_rule rule)
+{
+    struct interval interval = event_finish(translation, span, row, rule);
+    return timeline_add(&translation->timeline, &interval);
 }

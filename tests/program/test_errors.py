@@ -262,3 +262,10 @@ def test_a_full_disk(tmp_path, private, full):
     assert result.stderr.count("error: small/") == 1 and "No space left" in result.stderr
     assert result.stdout == "earlier\n"
     assert {path.name for path in tmp_path.iterdir()} == {"in", "small"}
+
+
+def test_an_nsys_that_refuses_to_export_payloads_is_asked_again(convert, tmp_path):
+    ready = Export().call(1, 2).save(tmp_path / "ready")
+    old = f"""[ -z "$6" ] || {{ echo "unrecognised option '$6'"; exit 1; }}
+        cp {ready} "${{4#--output=}}" """
+    assert len(convert(faulty_nsys(tmp_path, old), "r.nsys-rep").intervals) == 1

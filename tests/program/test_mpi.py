@@ -74,3 +74,26 @@ def test_a_call_that_never_returned_lasts_to_the_end(convert):
     assert trace.spans(*MPI_TYPES) == [(70, 1000, "MPI_Recv")]
     counts = {"read": 2, "written": 1, "left_out": {"no_end_time": 1}, "unended": 1}
     assert trace.table("MPI_OTHER_EVENTS") == counts
+
+
+def test_peers_tags_sizes_and_roots(convert):
+    export = Export(rank=0).mpi("P2P", 0, 5, "MPI_Isend", remoteRank=0, tag=0, size=16)
+    export.mpi("P2P", 10, 15, "MPI_Irecv", remoteRank=-2, tag=None, size=32)
+    export.mpi("P2P", 20, 25, "MPI_Sendrecv", remoteRank=3, tag=1, size=8)
+    export.mpi("P2P", 20, 20, "MPI_Sendrecv", remoteRank=1, tag=2, size=4)
+    export.mpi("P2P", 30, 30, "MPI_Sendrecv", size=4)
+    export.mpi("P2P", 30, 35, "MPI_Sendrecv", remoteRank=3, tag=1, size=8)
+    export.mpi("P2P", 40, 45, "MPI_Sendrecv_replace", remoteRank=1, tag=1, size=8)
+    export.mpi("COLLECTIVES", 50, 55, "MPI_Bcast", rootRank=0, size=8)
+
+    root_sending_receiving = range(50200000, 50200007)
+    assert [
+        [i.details.get(t) for t in root_sending_receiving] for i in convert(export).intervals
+    ] == [
+        [None, 1, 1, 16, None, None, None],
+        [None, None, None, None, None, None, 32],
+        [None, 2, 3, 4, 4, 2, 8],
+        [None, None, None, None, 4, 2, 8],
+        [None, 2, 2, 8, 2, 2, 8],
+        [1, None, None, None, None, None, None],
+    ]

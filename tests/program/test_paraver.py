@@ -1,6 +1,7 @@
 """Paraver's own reader, where its paramedir is on PATH."""
 
 import os
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -52,3 +53,28 @@ def test_the_view_shows_every_kind_of_work_in_full(convert):
     assert complaints == ""
     shown = {key: time for key, time in times.items() if key[1] != 0}
     assert shown == {(i.row, i.value): i.end - i.start for i in trace.intervals}
+
+
+def shown(trace, label):
+    """The values that Paraver gives the type with this label, in order of time."""
+    folder = trace.stem.parent
+    lines = (PROJECT / "cfgs/views/cuda_activities.cfg").read_text().splitlines()
+    lines = [line for line in lines if not re.match("window_(filter_module evt|compose)", line)]
+    lines += [
+        "window_filter_module evt_type 1 1",
+        f'window_filter_module evt_type_label 1 "{label}"',
+    ]
+    (folder / "one.cfg").write_text("\n".join([*lines, ""]))
+    command = ["paramedir", f"{trace.stem}.prv", folder / "one.cfg", folder / "one.csv"]
+    assert run(command, env=os.environ | {"HOME": str(folder)}).stderr == ""
+    values = (float(line.split("\t")[3]) for line in (folder / "one.csv").read_text().splitlines())
+    return [value for value in values if value]
+
+
+def test_fractions_signs_and_units_come_out_true(convert):
+    export = Export().nvtx(1, 2, "a", doubleValue=-1.25).nvtx(3, 4, "b", int32Value=-7)
+    export.gpu_sample(5, 0, {"GPC Clock Frequency [MHz]": 1_410_500_000}).call(6, 9)
+    trace = convert(export)
+    assert shown(trace, "NVTX payload in domain Default, real") == [-1.25]
+    assert shown(trace, "NVTX payload in domain Default") == [-7]
+    assert shown(trace, "GPC Clock Frequency [MHz]") == [1410.5]

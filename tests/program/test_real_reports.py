@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from running import PROJECT, export, run
-from traces import output_bytes
+from traces import NCCL_KERNEL, output_bytes
 
 SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
 REPORTS = SHARED / "reports"
@@ -21,6 +21,7 @@ REFUSED = {
     "no-events/main.nsys-rep": "no CUDA, MPI or NVTX events",
     "nvprof-pytorch-nvtx/net.sql": "nvprof",
 }
+CHECKED = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics"
 TOO_NEW = "newer-2026.1.3/report2.nsys-rep"
 ONE_RUN_PER_FOLDER = [
     "mpi-12rank-nvtx",
@@ -54,7 +55,7 @@ def test_the_trace_holds_what_the_exports_hold(convert, nsys, name):
         else export(nsys, path, convert.folder / f"{path.name}.sqlite")
         for path in inputs
     ]
-    checker = [sys.executable, SHARED / "tools/check-trace", "--only", "gpu,api,arrows,mpi,nvtx"]
+    checker = [sys.executable, SHARED / "tools/check-trace", "--only", CHECKED]
     result = run([*checker, f"{trace.stem}.prv", *exports])
     assert result.returncode == 0, result.stdout + result.stderr
 
@@ -77,3 +78,17 @@ def test_twelve_ranks_give_the_same_bytes_in_any_way(convert, nsys):
 def test_two_real_hosts_are_aligned(convert, nsys):
     clock = convert(*files_of("mpicuda-2node-2rank"), ranks=2).summary["hosts"][1]["clock"]
     assert 60_000 < clock["offset_ns"] < 150_000
+
+
+def test_a_command_line_from_leonardo(convert, nsys):
+    categories = "nvtx_pushpop_trace,nccl,cuda_api_trace,gpu_metrics,cuda_gpu_trace"
+    trace = convert("-t", categories, "-m", *files_of("nccl-3node-9rank"), ranks=3)
+    assert trace.tasks == [f"Rank {rank}" for rank in range(9)]
+    assert (trace.task_nodes, trace.summary["task_order"]) == ([1, 1, 1, 2, 2, 2, 3, 3, 3], "nccl")
+    sizes = {k.row[0]: trace.details(k)["NCCL Message size [bytes]"] for k in trace.of(NCCL_KERNEL)}
+    assert sizes == dict.fromkeys(range(1, 10), 8388608)
+
+
+def test_a_capture_without_nccl_ranks_takes_the_launchers(convert, nsys):
+    trace = convert(*files_of("nccl-2node-pytorch"))
+    assert (trace.tasks, trace.summary["task_order"]) == (["Rank 0", "Rank 4"], "PMI_RANK")

@@ -9,44 +9,22 @@ from pathlib import Path
 
 import pytest
 
-from running import PROJECT, export, launcher, run
+from recording import SECRET
+from running import export, launcher
 from traces import MPI_TYPES, output_bytes
 
 RANKS, STEPS = 3, 20
-SECRET = "not-for-any-output"
 
 
 @pytest.fixture(scope="module")
-def record(nsys, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recording")
-    headers = Path(nsys).resolve().parent / "nvtx/include"
-    if not headers.is_dir():
-        pytest.skip("this nsys comes without NVTX headers")
-    source = PROJECT / "tests/support/recorded_program.c"
-    compiler = os.environ["NSYS2PRV_MPICC"]
-    built = run([compiler, f"-I{headers}", source, "-o", "program", "-ldl", "-pthread"], cwd=folder)
-    assert built.returncode == 0, built.stderr
-
-    # nsys loads libmpi.so, which on a machine with two MPIs may be the other one.
-    library = os.environ["NSYS2PRV_MPI_LIBRARY"]
-    (folder / "libmpi.so").symlink_to(library)
-    env = {name: value for name, value in os.environ.items() if name.startswith("OMPI_")}
-    env |= {"PATH": os.environ["PATH"], "HOME": folder, "LD_LIBRARY_PATH": folder, "SECRET": SECRET}
-    flavour = "mpich" if "mpich" in library else "openmpi"
-
-    def record(name, before=(), after=()):
-        options = ["-t", "mpi,nvtx", f"--mpi-impl={flavour}", "-s", "none", "--cpuctxsw=none"]
-        result = run([*before, nsys, "profile", *options, "-o", name, *after], cwd=folder, env=env)
-        reports = sorted(folder.glob(f"{name.partition('%')[0]}*.nsys-rep"))
-        assert reports, result.stdout + result.stderr
-        return reports
-
-    return record
+def record(recorder):
+    recorder.build("recorded_program.c", os.environ["NSYS2PRV_MPICC"], "-pthread")
+    return recorder
 
 
 @pytest.fixture(scope="module")
 def reports(record):
-    return record("rank%p", launcher(RANKS), ["./program"])
+    return record("rank%p", launcher(RANKS), ["./recorded_program"])
 
 
 def assert_is_the_program(trace):
@@ -89,14 +67,18 @@ def test_one_report_a_rank(convert, reports):
 
 
 def test_one_report_for_all_ranks(convert, record):
-    assert_is_the_program(convert(*record("whole", after=[*launcher(RANKS), "./program"]), ranks=2))
+    assert_is_the_program(
+        convert(*record("whole", after=[*launcher(RANKS), "./recorded_program"]), ranks=2)
+    )
 
 
 def test_reports_and_any_of_their_exports_mix(convert, nsys, reports, tmp_path):
     expected = convert(*reports, out="reports")
     unnamed = shutil.copy(reports[0], tmp_path / "-no ending")
-    eager = export(nsys, reports[1], tmp_path / "eager", "--lazy=false")
-    absolute = export(nsys, reports[2], tmp_path / "absolute", "--ts-normalize=true")
+    eager = export(nsys, reports[1], tmp_path / "eager", "--lazy=false", "--include-json=true")
+    absolute = export(
+        nsys, reports[2], tmp_path / "absolute", "--ts-normalize=true", "--include-json=true"
+    )
     mixed = convert(absolute, eager, "--", Path(unnamed).name, ranks=3)
     assert (mixed.records, mixed.value_labels) == (expected.records, expected.value_labels)
 
@@ -118,7 +100,7 @@ def test_the_clock_of_another_host_is_found(convert, nsys, reports, tmp_path):
 
 
 def test_a_call_that_never_returned(convert, record):
-    trace = convert(*record("stuck", after=["./program", "stuck"]))
+    trace = convert(*record("stuck", after=["./recorded_program", "stuck"]))
     stuck = trace.named("MPI_Recv")
     assert stuck.type in MPI_TYPES
     assert trace.named("MPI_Init").end <= stuck.start < stuck.end == trace.end
@@ -129,3 +111,40 @@ def test_a_truncated_report(convert, reports, tmp_path):
     result = convert.run(*reports[1:], "cut.nsys-rep", "out", ranks=2)
     assert result.returncode == 3
     assert "cut.nsys-rep: the report is damaged" in result.stderr
+
+
+def test_peers_and_sizes_are_the_programs(convert, reports):
+    trace = convert(*reports)
+    for call in (i for i in trace.intervals if i.name == "MPI_Sendrecv"):
+        rank = call.row[0] - 1
+        assert trace.details(call) == {
+            "MPI destination rank + 1": (rank + 1) % RANKS + 1,
+            "MPI send tag + 1": 2,
+            "MPI send size [bytes]": 4,
+            "MPI source rank + 1": (rank - 1) % RANKS + 1,
+            "MPI receive tag + 1": 2,
+            "MPI receive size [bytes]": 4,
+        }
+
+
+def test_os_and_ucx_calls(convert, nsys, record, tmp_path):
+    reports = record("below%p", launcher(RANKS), ["./recorded_program"], "mpi,nvtx,ucx,osrt")
+    trace = convert(*reports, ranks=2)
+
+    wanted = Counter()
+    for report in reports:
+        with closing(
+            sqlite3.connect(export(nsys, report, tmp_path / report.stem, "--lazy=false"))
+        ) as d:
+            for table, name, condition in [
+                ("OSRT_API", "nameId", "eventClass = 27"),
+                ("UCP_EVENTS", "textId", "1"),
+                ("UCP_SUBMIT_EVENTS", "textId", "1"),
+                ("UCP_PROGRESS_EVENTS", "textId", "1"),
+            ]:
+                joined = f"{table} JOIN StringIds ON id = {name} WHERE {condition}"
+                wanted.update(d.execute(f"SELECT value, end - start FROM {joined}"))
+    kinds = ("OS Runtime Calls", "Pthreads Calls", "UCX call", "UCX transfer")
+    found = [i for i in trace.intervals if trace.type_labels[i.type].startswith(kinds)]
+    assert Counter((i.name, i.end - i.start) for i in found) == wanted
+    assert sum(i.name == "pthread_join" and i.value == 3 for i in found) >= RANKS

@@ -7,6 +7,16 @@ from exports import START_END, Export
 from running import PROJECT, run
 from traces import CUDA_CALL, ENDINGS, Trace
 
+ONE_TABLE_OF_EACH_KIND = [
+    "CUBLAS_EVENTS",
+    "CUDNN_EVENTS",
+    "CUDA_GPU_MEMORY_USAGE_EVENTS",
+    "CUDA_UM_CPU_PAGE_FAULT_EVENTS",
+    "CUPTI_ACTIVITY_KIND_OPENACC_OTHER",
+    "OPENMP_EVENT_KIND_PARALLEL",
+    "UCP_EVENTS",
+]
+
 
 def test_closing_lines(convert, example):
     convert(*example, ranks=2)
@@ -56,17 +66,42 @@ def test_installation(tmp_path):
 
 
 def test_the_reference_lists_exactly_the_fixed_types_and_copy_kinds(convert):
-    export = Export(rank=0).mpi("OTHER", 1, 2, "MPI_Init").work("GRAPH_TRACE", 1, 2)
-    export.nvtx(1, 2, "x").nvtx(1, 2, "x", START_END).work("MEMSET", 1, 2, bytes=1)
-    for domain, name in enumerate(["NCCL", "neSmiK"], 1):
-        export.domain(domain, name).nvtx(1, 2, "x", domain=domain)
-    for kind in range(14):
-        export.copy(1, 2, 1, kind)
-    trace = convert(export)
-
     text = (PROJECT / "docs/events.md").read_text()
     documented = {int(n): label for n, label in re.findall(r"\| (\d+) \| `([^`]+)` ", text)}
-    assert documented | {0: "End"} == trace.type_labels | trace.value_labels[63000001]
+
+    export = Export(rank=0).mpi("OTHER", 1, 2, "MPI_Init").call(1, 2, correlation=1)
+    export.work("GRAPH_TRACE", 1, 2, correlation=1).work("SYNCHRONIZATION", 1, 2)
+    export.nvtx(1, 2, "x").nvtx(1, 2, "x", START_END).work("MEMSET", 1, 2, bytes=1)
+    export.domain(1, "neSmiK").nvtx(5, 6, "x", domain=1)
+    for kind in range(14):
+        export.copy(1, 2, 1, kind)
+    for table, name in [("OSRT_API", "read"), ("OSRT_API", "pthread_join")]:
+        export.library_call(table, 1, 2, name)
+    ids = {"globalTid": export.thread(), "globalPid": export.thread(0), "nameId": 0, "textId": 0}
+    ids |= {"eventKind": 1, "deviceId": 0, "bytes": 1, "memKind": 2, "memoryOperationType": 0}
+    for table in ONE_TABLE_OF_EACH_KIND:
+        export.add(table, start=1, end=2, **ids)
+
+    def labels(numbers):
+        return [label for number, label in documented.items() if number in numbers]
+
+    keys = [re.sub("^NCCL (?!communicator ID)", "", label) for label in labels(range(9501, 9548))]
+    export.nccl(3, 5, "ncclSend", dict.fromkeys(keys, 1)).call(4, 5, "cuLaunchKernel", 2)
+    export.kernel(5, 6, "ncclKernel", correlation=2)
+    export.gpu_sample(1, 0, dict.fromkeys(labels(range(9310, 9500)), 1))
+    trace = convert(export)
+
+    fixed = {number: label for number, label in trace.type_labels.items() if number < 10**8}
+    assert documented | {0: "End"} == fixed | trace.value_labels[63000001]
+
+
+def test_the_reference_lists_every_known_metric_and_nccl_key():
+    def numbers(path, pattern):
+        return set(re.findall(pattern, (PROJECT / path).read_text()))
+
+    for source in ("metric_types.c", "payload_types.c"):
+        in_code = numbers(f"src/encoding/{source}", r'\{(9\d{3}), "')
+        assert in_code and in_code <= numbers("docs/events.md", r"\| (\d+) \| `")
 
 
 def test_the_manual_names_every_option_and_summary_key(convert, example):

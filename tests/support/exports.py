@@ -1,5 +1,7 @@
 """Makes SQLite files in the schema of Nsight Systems' exports."""
 
+import json
+import shutil
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
@@ -9,6 +11,11 @@ SYSTEM_START = 900_000_000_000_000
 WORLD = 0x44000000  # MPICH's handle
 MARK, PUSH_POP, START_END = 34, 59, 60
 TO_DEVICE, TO_HOST, PEER_TO_PEER = 1, 2, 10
+NCCL_DOMAIN = 77
+METRIC_NAME_COLUMNS = {
+    "TARGET_INFO_GPU_METRICS": ("metricId", "metricName"),
+    "TARGET_INFO_NETWORK_METRICS": ("metricsIdx", "name"),
+}
 
 
 class Export:
@@ -18,6 +25,8 @@ class Export:
         self.pid = pid
         self.tables = defaultdict(list)
         self.strings = {}
+        self.metric_names = defaultdict(list)
+        self.has_nccl = False
         self.add("TARGET_INFO_SYSTEM_ENV", name="Hostname", value=host)
         self.add(
             "TARGET_INFO_SESSION_START_TIME",
@@ -102,6 +111,51 @@ class Export:
     def domain(self, number, name):
         return self.nvtx(0, None, name, kind=75, domain=number)
 
+    def nccl(self, start, end, name, payload=None, tid=None):
+        if not self.has_nccl:
+            self.has_nccl = True
+            self.domain(NCCL_DOMAIN, "NCCL")
+        text = None if payload is None else json.dumps(payload)
+        return self.nvtx(start, end, name, domain=NCCL_DOMAIN, tid=tid, jsonText=text)
+
+    def variable(self, name, value):
+        setting = f'{name}="{value}"'
+        return self.add("META_DATA_CAPTURE", name="PROCESS_0:ENVIRONMENT_VARIABLE", value=setting)
+
+    def library_call(self, table, start, end, name, kind=27, tid=None):
+        columns = {"eventClass": kind, "globalTid": self.thread(tid), "nameId": self.string(name)}
+        return self.add(table, start=start, end=end, **columns)
+
+    def metric_id(self, table, name, **columns):
+        """The metric's place in its set, which is the order of first use."""
+        key = (table, *columns.values())
+        names = self.metric_names[key]
+        if name not in names:
+            place, label = METRIC_NAME_COLUMNS[table]
+            self.add(table, **{place: len(names), label: name}, **columns)
+            names.append(name)
+        return names.index(name)
+
+    def gpu_sample(self, time, gpu, values):
+        kind = 0x1000100000000 | gpu
+        for name, value in values.items():
+            metric = self.metric_id("TARGET_INFO_GPU_METRICS", name, typeId=kind)
+            self.add("GPU_METRICS", timestamp=time, typeId=kind, metricId=metric, value=value)
+        return self
+
+    def nic(self, device, name, guid):
+        self.add("TARGET_INFO_NIC_INFO", GUID=guid, nicId=device + 100, name=name)
+        return self.add("NIC_ID_MAP", nicId=device + 100, globalId=device)
+
+    def network_sample(self, start, end, device, values, port=1, table="NET_NIC_METRIC"):
+        for name, value in values.items():
+            metric = self.metric_id(
+                "TARGET_INFO_NETWORK_METRICS", name, metricsListId=0, unit="bytes/ms"
+            )
+            columns = {"metricsListId": 0, "metricsIdx": metric, "value": value}
+            self.add(table, start=start, end=end, globalId=device, portId=port, **columns)
+        return self
+
     def mpi(self, table, start, end, name, tid=None, **columns):
         return self.add(
             f"MPI_{table}_EVENTS",
@@ -132,4 +186,22 @@ class Export:
                     f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})",
                     ([row.get(column) for column in columns] for row in rows),
                 )
+        return path
+
+    def save_in_schema(self, path, template):
+        """Puts the rows into the tables of a real export, whose own rows go."""
+        shutil.copy(template, path)
+        strings = [{"id": number, "value": text} for text, number in self.strings.items()]
+        with closing(sqlite3.connect(path)) as database, database:
+            query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'ENUM%'"
+            for (table,) in database.execute(query).fetchall():
+                database.execute(f"DELETE FROM {table}")
+            for table, rows in (self.tables | {"StringIds": strings}).items():
+                query = f"SELECT name, 0 FROM pragma_table_info('{table}') WHERE \"notnull\""
+                required = dict(database.execute(query))
+                for row in (required | row for row in rows):
+                    places = ", ".join("?" * len(row))
+                    database.execute(
+                        f"INSERT INTO {table} ({', '.join(row)}) VALUES ({places})", [*row.values()]
+                    )
         return path

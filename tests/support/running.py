@@ -45,15 +45,17 @@ def export(nsys, report, path, *options):
 class Converter:
     """Works in one folder. With no `ranks`, it runs without a launcher."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, schema=None):
         self.folder = folder
+        self.schema = schema
         self.saved = 0
 
     def save(self, item):
         if not isinstance(item, Export):
             return item
         self.saved += 1
-        return item.save(self.folder / f"input{self.saved}.sqlite")
+        path = self.folder / f"input{self.saved}.sqlite"
+        return item.save_in_schema(path, self.schema) if self.schema else item.save(path)
 
     def run(self, *arguments, ranks=None, env=None):
         command = [*launcher(ranks), PROGRAM, *map(self.save, arguments)]

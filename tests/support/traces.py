@@ -10,6 +10,7 @@ ENDINGS = (".prv", ".pcf", ".row", ".summary.json")
 CUDA_CALL, COPY, KERNEL, NCCL_KERNEL, GRAPH = 63000000, 63000001, 63000006, 63000007, 63000008
 MPI_TYPES = P2P, COLLECTIVE, MPI_OTHER, ONE_SIDED, MPI_IO = range(50000001, 50000006)
 NVTX_DEFAULT = 9600
+MEMORY_USAGE = range(66500001, 66500005)
 HEADER = r"#Paraver \([^)]*\):(\d+)_ns:(\d+)\(([\d,]+)\):1:(\d+)\(([\d:,]+)\)"
 
 
@@ -21,6 +22,12 @@ class Interval(NamedTuple):
     type: int
     value: int
     details: dict
+
+
+class Sample(NamedTuple):
+    time: int
+    row: tuple
+    values: dict  # by label
 
 
 class Arrow(NamedTuple):
@@ -51,7 +58,7 @@ class Trace:
                 assert table["read"] == table["written"] + sum(table["left_out"].values())
         events = self.summary["events"]
         assert events["arrows"] == len(self.arrows)
-        assert sum(events.values()) == len(self.intervals) + len(self.arrows)
+        assert sum(events.values()) == len(self.intervals + self.arrows + self.samples)
 
     def of(self, *types):
         return [interval for interval in self.intervals if interval.type in types]
@@ -64,13 +71,28 @@ class Trace:
         (interval,) = (interval for interval in self.intervals if interval.name == name)
         return interval
 
+    def details(self, interval):
+        """By label, with names for the values that have them."""
+        return {
+            self.type_labels[type_]: self.value_labels[type_].get(value, value)
+            for type_, value in interval.details.items()
+        }
+
+    def number(self, label):
+        (number,) = (number for number, own in self.type_labels.items() if own == label)
+        return number
+
+    def labels_of_task(self, task):
+        return [label for row, label in self.row_labels.items() if row[0] == task]
+
     def table(self, name, report=0):
         return self.summary["reports"][report]["tables"][name]
 
     def _read_labels(self, text):
-        self.type_labels, self.value_labels = {}, {}
+        self.type_labels, self.value_labels, self.precisions = {}, {}, {}
         for block in text.split("\nEVENT_TYPE\n")[1:]:
             declarations, _, values = block.partition("VALUES\n")
+            declarations, _, precision = declarations.partition("PRECISION ")
             pairs = [re.fullmatch(r"(\d+) (\S.*)", line) for line in values.split("\n")[:-1]]
             labels = {int(pair[1]): pair[2] for pair in pairs}
             assert len(labels) == len(pairs), "a value has two labels"
@@ -79,6 +101,7 @@ class Trace:
                 assert int(number) not in self.type_labels
                 self.type_labels[int(number)] = label
                 self.value_labels[int(number)] = labels
+                self.precisions[int(number)] = int(precision or 0)
         assert len(set(self.type_labels.values())) == len(self.type_labels)
 
     def _read_rows(self, header, text):
@@ -108,7 +131,7 @@ class Trace:
         return task, thread
 
     def _read_records(self):
-        self.intervals, self.arrows = [], []
+        self.intervals, self.arrows, self.samples = [], [], []
         stacks, latest = defaultdict(list), 1
         for line in self.records:
             assert re.fullmatch(r"[23](:\d+)+", line)
@@ -125,12 +148,16 @@ class Trace:
                 {fields[i]: fields[i + 1] for i in range(7, len(fields), 2)},
             )
             assert details.keys() <= self.type_labels.keys()
+            if not self.value_labels[lead] and lead not in MEMORY_USAGE:
+                values = {self.type_labels[t]: v for t, v in ({lead: value} | details).items()}
+                self.samples.append(Sample(time, row, values))
+                continue
             if value:
                 stacks[row, lead].append((time, value, details))
                 continue
             start, value, opened = stacks[row, lead].pop()
             assert details == dict.fromkeys(opened, 0)
-            name = self.value_labels[lead][value]
+            name = value if lead in MEMORY_USAGE else self.value_labels[lead][value]
             self.intervals.append(Interval(start, time, name, row, lead, value, opened))
         assert latest == self.end
         assert not any(stacks.values()), "an interval is never closed"

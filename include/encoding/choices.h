@@ -1,0 +1,38 @@
+/* What the user chooses about the contents of the trace. */
+#ifndef NSYS2PRV_ENCODING_CHOICES_H
+#define NSYS2PRV_ENCODING_CHOICES_H
+
+#include "base/error.h"
+#include "encoding/types.h"
+
+#include <stddef.h>
+
+/* A name that --trace takes. */
+struct subject {
+    const char *name;
+    category_set adds;       /* to GPU work, which is always translated */
+    category_set shown_by;   /* it is absent from a trace with none of these... */
+    const char *nvtx_domain; /* ...and without this domain, in which nsys also stores it; or NULL */
+};
+
+extern const struct subject SUBJECTS[];
+extern const size_t SUBJECT_COUNT;
+
+struct choices {
+    uint64_t subjects;         /* a bit for each that was named; with none, all is translated */
+    const char *rank_variable; /* or NULL */
+    bool full_kernel_names, thread_names, no_precision;
+};
+
+/* Takes names with commas between them. */
+MUST_CHECK int choices_add_subjects(struct choices *choices, const char *list, struct error *error);
+
+static inline bool choices_name(const struct choices *choices, size_t subject)
+{
+    return (choices->subjects >> subject & 1) != 0;
+}
+
+category_set choices_categories(const struct choices *choices);
+bool choices_include_domain(const struct choices *choices, const char *nvtx_domain);
+
+#endif

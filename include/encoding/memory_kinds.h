@@ -1,0 +1,14 @@
+/* The fixed values that describe copies and memory, from the CUPTI numbers that exports keep. */
+#ifndef NSYS2PRV_ENCODING_MEMORY_KINDS_H
+#define NSYS2PRV_ENCODING_MEMORY_KINDS_H
+
+#include "encoding/types.h"
+
+extern const struct fixed_name MEMSET_KIND;
+
+struct fixed_name copy_kind_of(int64_t cupti_kind);
+struct fixed_name memory_kind_of(int64_t cupti_kind);
+struct fixed_name migration_cause_of(int64_t cupti_cause);
+struct fixed_name memory_access_of(int64_t cupti_access);
+
+#endif

@@ -1,0 +1,43 @@
+/* Gives GPU work the details that only its launch knows, such as the NVTX range around it. Notes
+ * and work are sorted together on the correlation id. */
+#ifndef NSYS2PRV_TRANSLATE_LAUNCHES_H
+#define NSYS2PRV_TRANSLATE_LAUNCHES_H
+
+#include "stage/timeline.h"
+
+struct node_note {
+    size_t first, count; /* of its details */
+};
+
+struct launches {
+    struct timeline *timeline;
+    struct sorter *sorted;
+    bool has_notes;
+
+    /* What was noted when a graph was captured holds for every replay. */
+    struct dictionary node_keys;
+    ARRAY(struct node_note) nodes;
+    pair_list node_details;
+};
+
+void launches_init(struct launches *launches, struct timeline *timeline, struct scratch scratch);
+
+/* All notes must come before any work. */
+MUST_CHECK int launches_note(struct launches *launches, int64_t process_id, int64_t correlation,
+                             const pair_list *details);
+void launches_note_node(struct launches *launches, int64_t process_id, int64_t node,
+                        const pair_list *details);
+void launches_clone_node(struct launches *launches, int64_t process_id, int64_t node,
+                         int64_t original);
+
+/* Appends what was noted of a graph's node, if anything. */
+void launches_recall_node(const struct launches *launches, int64_t process_id, int64_t node,
+                          pair_list *details);
+
+/* The work reaches the timeline by the end of launches_finish(). */
+MUST_CHECK int launches_add_work(struct launches *launches, int64_t process_id, int64_t correlation,
+                                 const struct interval *work);
+MUST_CHECK int launches_finish(struct launches *launches);
+void launches_free(struct launches *launches);
+
+#endif

@@ -1,0 +1,18 @@
+/* Tables of calls that have only a thread and a name. */
+#ifndef NSYS2PRV_TRANSLATE_LIBRARY_CALLS_H
+#define NSYS2PRV_TRANSLATE_LIBRARY_CALLS_H
+
+#include "translate/translation.h"
+
+extern const char *const LIBRARY_CALL_COLUMNS[];
+
+/* Whether the row is no call, but says that the tracing of its library started or finished. */
+bool library_call_is_notice(cells *row);
+
+const char *library_call_name(struct translation *translation, cells *row);
+
+/* Adds the row or leaves it out. `fixed_value` may be 0. */
+MUST_CHECK int library_call_add(struct translation *translation, cells *row, enum builtin type,
+                                uint32_t fixed_value);
+
+#endif

@@ -1,0 +1,47 @@
+#include "cli/timing.h"
+
+#include "base/files.h"
+#include "base/pulse.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+static const char PATH[] = "timings.csv";
+
+static const char *const REGIONS[PHASE_COUNT] = {
+    [PHASE_PLAN] = "plan",   [PHASE_EXPORT] = "export", [PHASE_TRANSLATE] = "translate",
+    [PHASE_AGREE] = "agree", [PHASE_MERGE] = "merge",   [PHASE_DESCRIBE] = "describe",
+};
+
+void timing_close_phase(struct timing *timing, enum phase phase)
+{
+    double now = seconds_now();
+    timing->seconds[phase] += now - timing->phase_started;
+    timing->phase_started = now;
+}
+
+void timing_append(const struct timing *timing, struct timed_work work, struct error *error)
+{
+    char stamp[sizeof "2026-01-01T00:00:00Z"] = "";
+    struct tm date;
+    if (gmtime_r(&(time_t){time(NULL)}, &date) != NULL)
+        strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &date);
+
+    struct buffer text = {0};
+    struct stat status;
+    if (stat(PATH, &status) != 0 || status.st_size == 0)
+        buffer_printf(&text, "timestamp,region,duration_s,num_reports,total_events,trace_size_b\n");
+    for (size_t i = 0; i < PHASE_COUNT; i++)
+        buffer_printf(&text, "%s,%s,%.6f,%zu,%" PRId64 ",%" PRId64 "\n", stamp, REGIONS[i],
+                      timing->seconds[i], work.reports, work.events, work.trace_bytes);
+
+    if (file_append(PATH, &text) < 0)
+        error_set(error, STATUS_STORAGE,
+                  "%s: cannot write it: %s. The trace is whole; for timings, work in a folder that "
+                  "you may write to.",
+                  PATH, strerror(errno));
+    buffer_free(&text);
+}

@@ -1,0 +1,86 @@
+#include "encoding/choices.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+#define ONLY(category) SET_OF(category), SET_OF(category)
+
+/* Up to memory_usage, these are nsys2prv's names. */
+const struct subject SUBJECTS[] = {
+    {"cuda_api_trace", ONLY(CATEGORY_CUDA_CALLS), NULL},
+    {"cuda_gpu_trace", 0, GPU_WORK, NULL},
+    {"graphs", 0, SET_OF(CATEGORY_GRAPHS), NULL},
+    {"nvtx", ONLY(CATEGORY_NVTX), NULL},
+    {"nvtx_pushpop_trace", ONLY(CATEGORY_NVTX), NULL},
+    {"nvtx_startend_trace", ONLY(CATEGORY_NVTX), NULL},
+    {"nccl", SET_OF(CATEGORY_NVTX), SET_OF(CATEGORY_NCCL_KERNELS), "NCCL"},
+    {"mpi_event_trace", ONLY(CATEGORY_MPI_CALLS), NULL},
+    {"gpu_metrics", ONLY(CATEGORY_GPU_METRICS), NULL},
+    {"openacc", ONLY(CATEGORY_OPENACC), NULL},
+    {"osrt", ONLY(CATEGORY_OS_CALLS), NULL},
+    {"pthread", ONLY(CATEGORY_PTHREAD_CALLS), NULL},
+    {"memory_usage", ONLY(CATEGORY_MEMORY_USAGE), NULL},
+    {"cuda", ONLY(CATEGORY_CUDA_CALLS), NULL},
+    {"mpi", ONLY(CATEGORY_MPI_CALLS), NULL},
+    {"cuda_sync", ONLY(CATEGORY_CUDA_SYNC), NULL},
+    {"page_faults", ONLY(CATEGORY_PAGE_FAULTS), NULL},
+    {"cublas", ONLY(CATEGORY_CUBLAS), "cuBLAS"},
+    {"cudnn", ONLY(CATEGORY_CUDNN), "cuDNN"},
+    {"openmp", ONLY(CATEGORY_OPENMP), NULL},
+    {"ucx", ONLY(CATEGORY_UCX), "UCX"},
+    {"nic_metrics", ONLY(CATEGORY_NETWORK_METRICS), NULL},
+    {"all", ALL_CATEGORIES, ALL_CATEGORIES, NULL},
+};
+
+const size_t SUBJECT_COUNT = COUNT_OF(SUBJECTS);
+
+static int add_subject(struct choices *choices, const char *name, struct error *error)
+{
+    size_t nearest = 0;
+    for (size_t i = 1; i < SUBJECT_COUNT; i++) {
+        if (text_distance(name, SUBJECTS[i].name) < text_distance(name, SUBJECTS[nearest].name))
+            nearest = i;
+    }
+    if (strcmp(name, SUBJECTS[nearest].name) != 0)
+        return fail(error, STATUS_USAGE,
+                    "--trace: there is no category '%s'. Did you mean '%s'? nsys2prv-mpi --help "
+                    "lists them all.",
+                    name, SUBJECTS[nearest].name);
+    choices->subjects |= UINT64_C(1) << nearest;
+    return 0;
+}
+
+int choices_add_subjects(struct choices *choices, const char *list, struct error *error)
+{
+    static const char SEPARATORS[] = ", ";
+    if (list[strspn(list, SEPARATORS)] == '\0')
+        return fail(error, STATUS_USAGE,
+                    "--trace is empty. Name some categories, or leave it out to get them all.");
+    char *names = memory_copy_string(list);
+    char *rest = NULL;
+    int result = 0;
+    for (char *name = strtok_r(names, SEPARATORS, &rest); result == 0 && name != NULL;
+         name = strtok_r(NULL, SEPARATORS, &rest))
+        result = add_subject(choices, name, error);
+    free(names);
+    return result;
+}
+
+category_set choices_categories(const struct choices *choices)
+{
+    category_set categories = choices->subjects == 0 ? ALL_CATEGORIES : GPU_WORK;
+    for (size_t i = 0; i < SUBJECT_COUNT; i++)
+        categories |= choices_name(choices, i) ? SUBJECTS[i].adds : 0;
+    return categories;
+}
+
+bool choices_include_domain(const struct choices *choices, const char *nvtx_domain)
+{
+    for (size_t i = 0; i < SUBJECT_COUNT; i++) {
+        if (choices_name(choices, i) && SUBJECTS[i].nvtx_domain != NULL &&
+            strcmp(SUBJECTS[i].nvtx_domain, nvtx_domain) == 0)
+            return true;
+    }
+    return (choices_categories(choices) & SET_OF(CATEGORY_NVTX)) != 0;
+}

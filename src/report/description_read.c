@@ -1,0 +1,153 @@
+#include "report/description.h"
+
+static int64_t integer_at(const json_t *object, const char *key, int64_t none)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_integer(value) ? json_integer_value(value) : none;
+}
+
+static const char *string_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* CATEGORY_COUNT if it is none. */
+static enum category read_category(const json_t *key)
+{
+    return json_is_string(key) ? category_from_key(json_string_value(key)) : CATEGORY_COUNT;
+}
+
+static category_set read_categories(const json_t *object)
+{
+    const json_t *list = json_object_get(object, "categories");
+    category_set categories = 0;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        categories |= SET_OF(read_category(json_array_get(list, i)));
+    return categories & ALL_CATEGORIES;
+}
+
+static void read_machine(struct report *report, const json_t *root)
+{
+    size_t i = 0;
+    const json_t *item = NULL;
+    json_array_foreach (json_object_get(root, "processes"), i, item) {
+        uint32_t index = report_add_process(report, integer_at(item, "id", 0));
+        struct process *process = &report->processes.items[index];
+        process->rank = integer_at(item, "rank", NO_RANK);
+        process->nccl_rank = integer_at(item, "nccl_rank", 0);
+        process->nccl_size = integer_at(item, "nccl_size", 0);
+        process->categories = read_categories(item);
+    }
+    json_array_foreach (json_object_get(root, "gpus"), i, item) {
+        uint32_t gpu = report_add_gpu(report, integer_at(item, "index", 0), string_at(item, "uuid"),
+                                      string_at(item, "bus"), string_at(item, "name"));
+        report->gpus.items[gpu].assumed = json_is_true(json_object_get(item, "assumed"));
+    }
+    json_array_foreach (json_object_get(root, "ports"), i, item) {
+        report_add_port(report, string_at(item, "identity"), string_at(item, "name"),
+                        json_is_true(json_object_get(item, "of_switch")));
+    }
+    for (i = 0; i < RANK_VARIABLE_COUNT; i++)
+        report->variable_ranks[i] =
+            integer_at(json_object_get(root, "variable_ranks"), RANK_VARIABLES[i], NO_RANK);
+}
+
+static void read_rows(struct report *report, const json_t *root)
+{
+    size_t i = 0;
+    const json_t *item = NULL;
+    json_array_foreach (json_object_get(root, "rows"), i, item) {
+        uint32_t row = report_add_row(
+            report, (struct row){.kind = (enum row_kind)integer_at(item, "kind", 0),
+                                 .process = (uint32_t)integer_at(item, "process", NO_INDEX),
+                                 .gpu = (uint32_t)integer_at(item, "gpu", NO_INDEX),
+                                 .id = (uint32_t)integer_at(item, "id", 0),
+                                 .lane = (uint32_t)integer_at(item, "lane", 0)});
+        if (string_at(item, "name") != NULL)
+            report->row_names.items[row] = memory_copy_string(string_at(item, "name"));
+    }
+    json_array_foreach (json_object_get(root, "samplings"), i, item) {
+        array_push(&report->samplings,
+                   (struct sampling){.first = integer_at(item, "first", 0),
+                                     .last = integer_at(item, "last", 0),
+                                     .row = (uint32_t)integer_at(item, "row", 0),
+                                     .tally = (uint32_t)integer_at(item, "table", 0),
+                                     .category = read_category(json_object_get(item, "category"))});
+    }
+}
+
+/* The type's index, or NO_INDEX. */
+static uint32_t read_type(struct catalog *catalog, const json_t *json)
+{
+    for (uint32_t i = 0; json_is_integer(json) && i < BUILTIN_COUNT; i++) {
+        if (BUILTIN_TYPES[i].number == json_integer_value(json))
+            return i;
+    }
+    if (string_at(json, "label") == NULL)
+        return NO_INDEX;
+    struct event_type type = {.number = (uint32_t)integer_at(json, "number", 0),
+                              .label = string_at(json, "label"),
+                              .category = read_category(json_object_get(json, "category")),
+                              .list = string_at(json, "list"),
+                              .numbering = (enum numbering)integer_at(json, "numbering", 0),
+                              .precision = (int)integer_at(json, "precision", 0)};
+    return type.category < CATEGORY_COUNT ? catalog_add_type(catalog, &type) : NO_INDEX;
+}
+
+static int read_layouts(struct catalog *catalog, const json_t *layouts)
+{
+    for (size_t i = 0; i < json_array_size(layouts); i++) {
+        const json_t *layout = json_array_get(layouts, i);
+        size_t count = json_array_size(layout);
+        uint32_t *types = memory_zeroed(count, sizeof *types);
+        bool known = count > 0;
+        for (size_t j = 0; known && j < count; j++) {
+            types[j] = read_type(catalog, json_array_get(layout, j));
+            known = types[j] != NO_INDEX;
+        }
+        known = known && catalog_add_layout(catalog, types, count) == i;
+        free(types);
+        if (!known)
+            return -1;
+    }
+    return 0;
+}
+
+static void read_accounts(struct report *report, const json_t *root)
+{
+    const char *table = NULL;
+    const json_t *counts = NULL;
+    json_object_foreach (json_object_get(root, "tables"), table, counts) {
+        uint32_t tally = report_add_tally(report, table);
+        tally_read_json(&report->tallies.items[tally], counts);
+    }
+    for (size_t i = 0; i < CATEGORY_COUNT; i++)
+        report->events[i] = integer_at(json_object_get(root, "events"), CATEGORIES[i].key, 0);
+    for (size_t i = 0; i < SHORTFALL_COUNT; i++)
+        report->shortfalls[i] =
+            integer_at(json_object_get(root, "shortfalls"), SHORTFALL_KEYS[i], 0);
+    report->arrows = integer_at(root, "arrows", 0);
+    report->work_without_call = integer_at(root, "work_without_call", 0);
+}
+
+int description_read(struct report *report, const char *text, size_t size)
+{
+    report_init(report);
+    json_t *root = json_loadb(text, size, 0, NULL);
+    int result = -1;
+    if (string_at(root, "host") != NULL) {
+        report->host = memory_copy_string(string_at(root, "host"));
+        report->wall_start = integer_at(root, "wall_start", NO_TIME);
+        report->system_start = integer_at(root, "system_start", NO_TIME);
+        report->last_time = integer_at(root, "last_time", 0);
+        report->digest = integer_at(root, "digest", 0);
+        report->world_size = integer_at(root, "world_size", 0);
+        report->categories = read_categories(root);
+        read_machine(report, root);
+        read_rows(report, root);
+        read_accounts(report, root);
+        result = read_layouts(&report->catalog, json_object_get(root, "layouts"));
+    }
+    json_decref(root);
+    return result;
+}

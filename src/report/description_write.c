@@ -1,0 +1,154 @@
+#include "report/description.h"
+
+static json_t *optional_integer(int64_t value, int64_t none)
+{
+    return value == none ? json_null() : json_integer(value);
+}
+
+static json_t *write_categories(category_set categories)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < CATEGORY_COUNT; i++) {
+        if (categories & SET_OF(i))
+            json_array_append_new(list, json_string(CATEGORIES[i].key));
+    }
+    return list;
+}
+
+static json_t *write_variable_ranks(const struct report *report)
+{
+    json_t *ranks = json_object();
+    for (size_t i = 0; i < RANK_VARIABLE_COUNT; i++) {
+        if (report->variable_ranks[i] != NO_RANK)
+            json_object_set_new(ranks, RANK_VARIABLES[i], json_integer(report->variable_ranks[i]));
+    }
+    return ranks;
+}
+
+static json_t *write_processes(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->processes.count; i++) {
+        const struct process *process = &report->processes.items[i];
+        json_array_append_new(list, json_pack("{sI so sI sI so}", "id", (json_int_t)process->id,
+                                              "rank", optional_integer(process->rank, NO_RANK),
+                                              "nccl_rank", (json_int_t)process->nccl_rank,
+                                              "nccl_size", (json_int_t)process->nccl_size,
+                                              "categories", write_categories(process->categories)));
+    }
+    return list;
+}
+
+static json_t *write_ports(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->ports.count; i++) {
+        const struct port *port = &report->ports.items[i];
+        json_array_append_new(list, json_pack("{ss ss sb}", "identity", port->identity, "name",
+                                              port->name, "of_switch", port->of_switch));
+    }
+    return list;
+}
+
+static json_t *write_samplings(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->samplings.count; i++) {
+        const struct sampling *sampling = &report->samplings.items[i];
+        json_array_append_new(
+            list,
+            json_pack("{sI sI sI sI ss}", "first", (json_int_t)sampling->first, "last",
+                      (json_int_t)sampling->last, "row", (json_int_t)sampling->row, "table",
+                      (json_int_t)sampling->tally, "category", CATEGORIES[sampling->category].key));
+    }
+    return list;
+}
+
+static json_t *write_gpus(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->gpus.count; i++) {
+        const struct gpu *gpu = &report->gpus.items[i];
+        json_array_append_new(list, json_pack("{sI ss ss ss sb}", "index", (json_int_t)gpu->index,
+                                              "uuid", gpu->uuid, "bus", gpu->bus, "name", gpu->name,
+                                              "assumed", gpu->assumed));
+    }
+    return list;
+}
+
+static json_t *write_rows(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->rows.count; i++) {
+        const struct row *row = &report->rows.items[i];
+        json_array_append_new(list, json_pack("{si so so sI sI ss?}", "kind", (int)row->kind,
+                                              "process", optional_integer(row->process, NO_INDEX),
+                                              "gpu", optional_integer(row->gpu, NO_INDEX), "id",
+                                              (json_int_t)row->id, "lane", (json_int_t)row->lane,
+                                              "name", report->row_names.items[i]));
+    }
+    return list;
+}
+
+/* A built-in type goes by its number, which no release changes. */
+static json_t *write_type(const struct catalog *catalog, uint32_t index)
+{
+    const struct event_type *type = &catalog->types.items[index];
+    if (index < BUILTIN_COUNT)
+        return json_integer(type->number);
+    return json_pack("{sI ss ss ss? si si}", "number", (json_int_t)type->number, "label",
+                     type->label, "category", CATEGORIES[type->category].key, "list", type->list,
+                     "numbering", (int)type->numbering, "precision", type->precision);
+}
+
+static json_t *write_layouts(const struct catalog *catalog)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < catalog->layouts.count; i++) {
+        const struct layout *layout = &catalog->layouts.items[i];
+        json_t *types = json_array();
+        for (size_t j = 0; j < layout->count; j++)
+            json_array_append_new(types, write_type(catalog, layout->types[j]));
+        json_array_append_new(list, types);
+    }
+    return list;
+}
+
+void description_write(const struct report *report, struct buffer *out)
+{
+    json_t *tables = json_object();
+    for (size_t i = 0; i < report->tallies.count; i++)
+        json_object_set_new(tables, report->tallies.items[i].table,
+                            tally_to_json(&report->tallies.items[i]));
+    json_t *events = json_object();
+    for (size_t i = 0; i < CATEGORY_COUNT; i++)
+        json_object_set_new(events, CATEGORIES[i].key, json_integer(report->events[i]));
+    json_t *shortfalls = json_object();
+    for (size_t i = 0; i < SHORTFALL_COUNT; i++)
+        json_object_set_new(shortfalls, SHORTFALL_KEYS[i], json_integer(report->shortfalls[i]));
+
+    json_t *root = json_object();
+    json_object_set_new(root, "host", json_string(report->host));
+    json_object_set_new(root, "wall_start", optional_integer(report->wall_start, NO_TIME));
+    json_object_set_new(root, "system_start", optional_integer(report->system_start, NO_TIME));
+    json_object_set_new(root, "last_time", json_integer(report->last_time));
+    json_object_set_new(root, "digest", json_integer(report->digest));
+    json_object_set_new(root, "world_size", optional_integer(report->world_size, 0));
+    json_object_set_new(root, "variable_ranks", write_variable_ranks(report));
+    json_object_set_new(root, "categories", write_categories(report->categories));
+    json_object_set_new(root, "processes", write_processes(report));
+    json_object_set_new(root, "gpus", write_gpus(report));
+    json_object_set_new(root, "ports", write_ports(report));
+    json_object_set_new(root, "rows", write_rows(report));
+    json_object_set_new(root, "samplings", write_samplings(report));
+    json_object_set_new(root, "layouts", write_layouts(&report->catalog));
+    json_object_set_new(root, "tables", tables);
+    json_object_set_new(root, "events", events);
+    json_object_set_new(root, "arrows", json_integer(report->arrows));
+    json_object_set_new(root, "work_without_call", json_integer(report->work_without_call));
+    json_object_set_new(root, "shortfalls", shortfalls);
+
+    size_t size = json_dumpb(root, NULL, 0, JSON_COMPACT);
+    json_dumpb(root, buffer_extend(out, size), size, JSON_COMPACT);
+    json_decref(root);
+}

@@ -1,0 +1,135 @@
+/* What the host waited for or ordered: streams, events and devices. The export names no thread, so
+ * these rows are sorted with the calls that made them. */
+#include "translate/host_calls.h"
+#include "translate/translators.h"
+
+enum { COLUMN_PROCESS = FIRST_OWN_COLUMN, COLUMN_CORRELATION, COLUMN_STREAM, COLUMN_EVENT };
+
+#define SYNC_COLUMNS                                                         \
+    [COLUMN_PROCESS] = "globalPid", [COLUMN_CORRELATION] = "?correlationId", \
+    [COLUMN_STREAM] = "?streamId", [COLUMN_EVENT] = "?eventId"
+
+static const char *const WAIT_COLUMNS[] = {TIME_COLUMNS, SYNC_COLUMNS, NULL};
+static const char *const RECORD_COLUMNS[] = {MOMENT_COLUMNS("?timestamp"), SYNC_COLUMNS, NULL};
+
+enum { NO_ID = -1 };
+
+/* In their order for one correlation id. */
+enum item_kind { ITEM_CALL, ITEM_WAIT, ITEM_RECORD };
+
+struct item {
+    struct host_call call; /* but for a call, the thread is 0 */
+    int64_t stream, event;
+    enum item_kind kind;
+    uint32_t tally;
+};
+
+struct syncs {
+    struct translation *translation;
+    struct sorter *sorted;
+    bool has_rows;
+    struct host_call call; /* the latest; its correlation is 0 before the first */
+};
+
+static int add_item(struct syncs *syncs, struct item item)
+{
+    struct key key = {item.call.correlation,
+                      2 * process_id_of(item.call.global_tid) + (item.kind != ITEM_CALL)};
+    return sorter_add_copy(syncs->sorted, key, &item, sizeof item);
+}
+
+/* Exports say "none" with 2^32 - 1 or a negative number. */
+static int64_t id_in(cells *row, int column)
+{
+    int64_t id = cell_integer_or(row, column, NO_ID);
+    return id >= 0 && id <= INT32_MAX ? id : NO_ID;
+}
+
+static int add_row(struct syncs *syncs, cells *row, enum item_kind kind, struct span span)
+{
+    syncs->has_rows = true;
+    struct host_call call = {span, cell_integer(row, COLUMN_PROCESS),
+                             cell_integer(row, COLUMN_CORRELATION)};
+    return add_item(syncs, (struct item){call, id_in(row, COLUMN_STREAM), id_in(row, COLUMN_EVENT),
+                                         kind, syncs->translation->tally});
+}
+
+static int read_wait(void *context, cells *row)
+{
+    struct syncs *syncs = context;
+    struct span span;
+    return translation_span(syncs->translation, row, UNENDED_NEVER, &span)
+               ? add_row(syncs, row, ITEM_WAIT, span)
+               : 0;
+}
+
+/* It takes the times of its call. */
+static int read_record(void *syncs, cells *row)
+{
+    return add_row(syncs, row, ITEM_RECORD, (struct span){0, 0});
+}
+
+static int add_call(void *syncs, const struct host_call *call)
+{
+    return add_item(syncs, (struct item){.call = *call, .kind = ITEM_CALL});
+}
+
+/* By what the row names, since the numbers of syncType differ between versions of nsys. */
+static struct fixed_name name_of(const struct item *item)
+{
+    if (item->kind == ITEM_RECORD)
+        return (struct fixed_name){5, "Event record"};
+    if (item->stream == NO_ID)
+        return item->event != NO_ID ? (struct fixed_name){1, "Event sync"}
+                                    : (struct fixed_name){4, "Device sync"};
+    return item->event != NO_ID ? (struct fixed_name){2, "Stream waits for event"}
+                                : (struct fixed_name){3, "Stream sync"};
+}
+
+static int join_item(void *context, const void *sorted)
+{
+    struct syncs *syncs = context;
+    struct translation *translation = syncs->translation;
+    const struct item *item = sorted;
+    if (item->kind == ITEM_CALL) {
+        syncs->call = item->call;
+        return 0;
+    }
+
+    translation->tally = item->tally;
+    bool has_call = item->call.correlation != 0 &&
+                    item->call.correlation == syncs->call.correlation &&
+                    process_id_of(item->call.global_tid) == process_id_of(syncs->call.global_tid);
+    if (item->kind == ITEM_RECORD && !has_call)
+        return translation_leave_out(translation, REASON_NO_CALL);
+
+    event_put_fixed(translation, TYPE_SYNC, name_of(item));
+    if (item->stream != NO_ID)
+        event_put(translation, TYPE_SYNC_STREAM, item->stream);
+    if (item->event != NO_ID)
+        event_put(translation, TYPE_SYNC_EVENT, item->event);
+    uint32_t thread = has_call ? translation_thread(translation, syncs->call.global_tid)
+                               : translation_main_thread(translation, item->call.global_tid);
+    return event_add(translation, item->kind == ITEM_RECORD ? syncs->call.span : item->call.span,
+                     thread, OVERLAP_RANGE);
+}
+
+int translate_cuda_sync(struct translation *translation)
+{
+    static const struct scan WAITS = {"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", WAIT_COLUMNS, NULL,
+                                      read_wait};
+    static const struct scan RECORDS = {"CUPTI_ACTIVITY_KIND_CUDA_EVENT", RECORD_COLUMNS, NULL,
+                                        read_record};
+    static const char *const CALLS[] = {"Synchronize", "Query",        "Event",
+                                        "Reset",       "ProfilerStop", NULL};
+
+    struct syncs syncs = {
+        .translation = translation,
+        .sorted = sorter_create(translation->side_scratch, "syncs", translation->error)};
+    bool added = translation_scan(translation, SET_OF(CATEGORY_CUDA_SYNC), &WAITS, &syncs) == 0 &&
+                 translation_scan(translation, SET_OF(CATEGORY_CUDA_SYNC), &RECORDS, &syncs) == 0 &&
+                 (!syncs.has_rows || host_calls_scan(translation, CALLS, add_call, &syncs) == 0) &&
+                 sorter_drain(syncs.sorted, join_item, &syncs) == 0;
+    sorter_destroy(syncs.sorted);
+    return added ? 0 : -1;
+}

@@ -1,0 +1,39 @@
+#include "translate/library_calls.h"
+
+enum { COLUMN_THREAD = FIRST_OWN_COLUMN, COLUMN_NAME, COLUMN_CLASS };
+
+const char *const LIBRARY_CALL_COLUMNS[] = {
+    TIME_COLUMNS,
+    [COLUMN_THREAD] = "globalTid",
+    [COLUMN_NAME] = "nameId",
+    [COLUMN_CLASS] = "?eventClass",
+    NULL,
+};
+
+bool library_call_is_notice(cells *row)
+{
+    enum { FIRST_NOTICE_CLASS = 31, LAST_NOTICE_CLASS = 36 };
+    int64_t event_class = cell_integer(row, COLUMN_CLASS);
+    return event_class >= FIRST_NOTICE_CLASS && event_class <= LAST_NOTICE_CLASS;
+}
+
+const char *library_call_name(struct translation *translation, cells *row)
+{
+    return database_string(translation->database, cell_integer(row, COLUMN_NAME));
+}
+
+int library_call_add(struct translation *translation, cells *row, enum builtin type,
+                     uint32_t fixed_value)
+{
+    if (!translation_wants(translation, BUILTIN_TYPES[type].category))
+        return translation_leave_out(translation, REASON_NOT_REQUESTED);
+    struct span span;
+    if (!translation_span(translation, row, UNENDED_NEVER, &span))
+        return 0;
+
+    event_put_fixed(translation, type,
+                    (struct fixed_name){fixed_value, library_call_name(translation, row)});
+    return event_add(translation, span,
+                     translation_thread(translation, cell_integer(row, COLUMN_THREAD)),
+                     OVERLAP_CALL);
+}
