@@ -30,6 +30,7 @@ find_program(TEST_MPIEXEC NAMES ${launcher_name} mpiexec HINTS ${compiler_folder
 # listed here for clang-tidy.
 file(GLOB recorded_programs CONFIGURE_DEPENDS support/*.c)
 add_library(recorded_programs OBJECT EXCLUDE_FROM_ALL ${recorded_programs})
+target_compile_definitions(recorded_programs PRIVATE _GNU_SOURCE)
 target_link_libraries(recorded_programs PRIVATE MPI::MPI_C)
 
 list(GET MPI_C_LIBRARIES 0 mpi_library)

@@ -74,7 +74,7 @@ static int add_step(struct nccl *nccl, struct step step, const struct pair *payl
     if (added == NULL)
         return -1;
     *added = step;
-    for (size_t i = 0; i < step.count; i++)
+    for (size_t i = 0; payload != NULL && i < step.count; i++)
         added->payload[i] = payload[i];
     return 0;
 }
