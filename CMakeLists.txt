@@ -45,7 +45,8 @@ function(add_folders_library name)
 endfunction()
 
 # This library is built without MPI, which keeps it testable in one process.
-add_folders_library(serial base store encoding report source stage translate clock job paraver summary)
+add_folders_library(serial base store encoding report source stage translate clock job messages
+                    paraver summary)
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")

@@ -18,9 +18,12 @@ static int agree(struct run *run)
 {
     const struct options *options = &run->options;
     run->job.choices = &options->choices;
+    /* A rank with no report has no folder, and nothing to spill. */
+    struct scratch scratch = {run->scratch_folder != NULL ? run->scratch_folder : "/nonexistent",
+                              options->memory};
     bool agreed = agree_on_job(&run->team, options->inputs, run->stage_paths, options->input_count,
                                &run->job, &run->error) == 0 &&
-                  agree_on_clocks(&run->team, &run->job, &run->error) == 0 &&
+                  agree_on_messages_and_clocks(&run->team, &run->job, scratch, &run->error) == 0 &&
                   agree_on_names(&run->team, &run->job, &run->names, &run->error) == 0;
     return agreed ? 0 : -1;
 }

@@ -12,8 +12,9 @@
 MUST_CHECK int agree_on_job(const struct team *team, char *const *paths, char *const *stage_paths,
                             size_t count, struct job *job, struct error *error);
 
-/* Fits one offset per host, and gives every report its clock map. */
-MUST_CHECK int agree_on_clocks(const struct team *team, struct job *job, struct error *error);
+/* Matches the MPI messages, fits the hosts' clocks, and gives every report its clock map. */
+MUST_CHECK int agree_on_messages_and_clocks(const struct team *team, struct job *job,
+                                            struct scratch scratch, struct error *error);
 
 /* Gives the names of this rank's reports their values. Each rank numbers one range of the job's
  * sorted names, and keeps that range in `share` for the .pcf. */

@@ -1,48 +1,45 @@
-/* Finds what to add to a host's wall clock to get the reference host's: see docs/architecture.md.
- */
+/* Finds what to add to each host's wall clock to get the reference host's: see docs/clocks.md. */
 #ifndef NSYS2PRV_CLOCK_FIT_H
 #define NSYS2PRV_CLOCK_FIT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "clock/envelope.h"
+#include "report/record.h"
 
-/* What calls that both hosts took part in prove. Every field combines by taking the greater, so
- * that one reduction serves for all, in any order. */
-struct offset_bounds {
-    int64_t low;
-    int64_t negated_high;
-    int64_t leave_gap; /* the offset at which both would have left together */
-    int64_t calls;     /* the most that one report added */
+enum { NO_BOUND = -1 };
+
+/* What is known of a host before any link. Times are on its wall clock. */
+struct clock_host {
+    struct span capture; /* NO_TIME if it has no clock */
+    struct span init;    /* the last entry to MPI_Init and the first exit; or NO_TIME */
 };
-
-extern const struct offset_bounds NO_BOUNDS;
-
-/* When a call was entered and left, on a host's wall clock. */
-struct visit {
-    int64_t enter, leave;
-};
-
-/* Neither host left the call before the other entered it. */
-void bounds_add_call(struct offset_bounds *bounds, struct visit reference, struct visit host);
-void bounds_combine(struct offset_bounds *bounds, const struct offset_bounds *other);
-
-enum evidence { EVIDENCE_NONE, EVIDENCE_REFERENCE, EVIDENCE_COLLECTIVES, EVIDENCE_MPI_INIT };
 
 struct clock_fit {
+    struct clock_curve curve;
     enum evidence evidence;
-    int64_t offset;
-    int64_t low, high; /* with drift, low can exceed high */
-    int64_t calls;
-    bool contradicted; /* the collectives fit no offset, and were set aside */
+    uint32_t anchor;     /* the host against which all this holds */
+    int64_t error_bound; /* at any time of the capture; or NO_BOUND */
+
+    int64_t offset;     /* in the middle of the capture... */
+    struct range range; /* ...and where the true one lies there */
+    double drift;       /* of the offset, over the capture */
+    bool piecewise;
+    int64_t step; /* by which the offset jumps somewhere, or 0 */
+
+    int64_t links[LINK_KIND_COUNT]; /* that begin or end here, and were used */
+    int64_t tested, contradictions; /* all such links, and those that still run backwards */
 };
 
-/* `duration` is the run's length, which limits how much drift can explain. */
-struct clock_fit clock_fit_offset(const struct offset_bounds *collectives,
-                                  const struct offset_bounds *init, int64_t duration);
+/* Whether too many of its links run backwards for the fit to mean anything. */
+static inline bool clock_fit_has_failed(const struct clock_fit *fit)
+{
+    return fit->contradictions * 10 > fit->tested;
+}
 
-/* The start of a capture on the wall clock of another of the same host. Both have a system start,
- * on the monotonic clock that they share, which is exact where their wall clock readings are not.
- */
-int64_t clock_shared_start(int64_t wall, int64_t system, int64_t other_wall, int64_t other_system);
+/* Collective. Replaces the fits, of which there is one for each host. */
+void clock_fit_hosts(struct links *links, struct combiner combiner, const struct clock_host *hosts,
+                     size_t count, struct clock_fit *fits);
+
+/* The offset to take where the wall clock needs none, and the range may be wide or open. */
+int64_t clock_cautious_offset(struct range range);
 
 #endif

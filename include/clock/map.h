@@ -3,30 +3,60 @@
 #define NSYS2PRV_CLOCK_MAP_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Paraver mishandles events at time 0. */
 enum { TRACE_START = 1 };
 
-struct clock_map {
-    int64_t shift;
+/* What to add to a host's wall clock: straight between evenly spaced knots, and level beyond. */
+struct clock_curve {
+    int64_t origin;   /* the first knot, on that clock */
+    int shift;        /* knots lie 2 to this power apart */
+    size_t count;     /* 0 for a clock that is left as it is */
+    int64_t *offsets; /* none lies a whole spacing below the one before */
 };
 
-/* For a report whose capture began `delay` after the earliest. */
-static inline struct clock_map clock_map_delayed(int64_t delay)
+static inline int64_t clock_curve_knot(const struct clock_curve *curve, size_t knot)
 {
-    return (struct clock_map){TRACE_START + delay};
+    return curve->origin + ((int64_t)knot << curve->shift);
+}
+
+static inline int64_t clock_curve_at(const struct clock_curve *curve, int64_t wall)
+{
+    if (curve->count == 0)
+        return 0;
+    size_t knot = wall > curve->origin ? (size_t)((wall - curve->origin) >> curve->shift) : 0;
+    if (wall <= curve->origin || knot + 1 >= curve->count)
+        return curve->offsets[wall <= curve->origin ? 0 : curve->count - 1];
+    double share =
+        (double)(wall - clock_curve_knot(curve, knot)) / (double)(INT64_C(1) << curve->shift);
+    double rise = (double)(curve->offsets[knot + 1] - curve->offsets[knot]);
+    return curve->offsets[knot] + (int64_t)(rise * share);
+}
+
+struct clock_map {
+    int64_t wall_start;       /* of the report's capture */
+    struct clock_curve curve; /* its host's, which owns the offsets */
+    int64_t wall_origin;      /* the corrected time at which the trace starts */
+};
+
+static inline int64_t clock_map_unclipped(const struct clock_map *map, int64_t time)
+{
+    int64_t wall = map->wall_start + time;
+    return wall - map->wall_origin + clock_curve_at(&map->curve, wall) + TRACE_START;
 }
 
 /* Whether the time lies before the trace, and so is moved to its start. */
 static inline bool clock_map_clips(const struct clock_map *map, int64_t time)
 {
-    return time + map->shift < TRACE_START;
+    return time < 0 && clock_map_unclipped(map, time) < TRACE_START;
 }
 
 static inline int64_t clock_map_apply(const struct clock_map *map, int64_t time)
 {
-    return clock_map_clips(map, time) ? TRACE_START : time + map->shift;
+    int64_t mapped = clock_map_unclipped(map, time);
+    return mapped > TRACE_START ? mapped : TRACE_START;
 }
 
 #endif

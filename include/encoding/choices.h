@@ -18,10 +18,15 @@ struct subject {
 extern const struct subject SUBJECTS[];
 extern const size_t SUBJECT_COUNT;
 
+enum clock_mode { CLOCK_AUTO, CLOCK_WALL, CLOCK_NONE, CLOCK_MODE_COUNT };
+
+extern const char *const CLOCK_MODES[CLOCK_MODE_COUNT];
+
 struct choices {
     uint64_t subjects;         /* a bit for each that was named; with none, all is translated */
     const char *rank_variable; /* or NULL */
-    bool full_kernel_names, thread_names, no_precision;
+    enum clock_mode clock_mode;
+    bool full_kernel_names, thread_names, no_precision, one_run;
 };
 
 /* Takes names with commas between them. */

@@ -12,15 +12,6 @@ struct mpi_function {
     enum builtin type;
 };
 
-/* The values of the calls that clock alignment looks for. */
-enum {
-    CALL_BARRIER = 8,
-    CALL_ALLREDUCE = 10,
-    CALL_ALLTOALL = 11,
-    CALL_ALLGATHER = 17,
-    CALL_INIT = 31,
-};
-
 /* Sorted by name. */
 extern const struct mpi_function KNOWN_MPI_FUNCTIONS[];
 extern const size_t KNOWN_MPI_FUNCTION_COUNT;

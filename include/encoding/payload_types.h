@@ -13,6 +13,8 @@ enum nccl_type {
     NCCL_SIZE = 9501,
     NCCL_REDUCTION = 9502,
     NCCL_COMMUNICATOR_ID = 9505,
+    NCCL_RANK = 9506,
+    NCCL_RANK_COUNT = 9507,
     NCCL_COMMUNICATOR = 9548,
     NCCL_OPERATION_COUNT = 9549,
 };
@@ -22,6 +24,7 @@ struct event_type payload_type(const char *scope, const char *key, enum payload_
 
 /* The fixed number of a key of NCCL's, or 0. */
 uint32_t nccl_number_of(const char *key);
+const char *nccl_key_of(uint32_t number);
 struct event_type nccl_type(uint32_t number);
 
 /* The fixed value of a reduction, or 0. */

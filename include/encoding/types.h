@@ -95,6 +95,8 @@ enum builtin {
     TYPE_MPI_IO,
     TYPE_MPI_SEND_SIZE,
     TYPE_MPI_RECEIVE_SIZE,
+    TYPE_MPI_IS_ROOT,
+    TYPE_MPI_COMMUNICATOR,
     TYPE_MPI_ROOT,
     TYPE_MPI_DESTINATION,
     TYPE_MPI_SEND_TAG,
@@ -208,5 +210,12 @@ struct fixed_name fixed_name_at(const char *const *labels, size_t count, int64_t
 
 /* Tags of the arrows from a CUDA call to its GPU work. */
 enum arrow_tag { TAG_LAUNCH = 55001, TAG_MEMORY = 55002 };
+
+/* Views tell those arrows by their tags, so a message's own gives way: to one that MPI cannot have.
+ */
+static inline int64_t message_tag(int64_t tag)
+{
+    return tag == TAG_LAUNCH || tag == TAG_MEMORY ? INT64_C(3000000000) + tag : tag;
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "clock/fit.h"
 #include "clock/map.h"
 #include "encoding/choices.h"
+#include "job/outcomes.h"
 #include "report/report.h"
 
 /* A row's samples up to a time are left out, as another report has that stretch. */
@@ -22,7 +23,7 @@ struct job_report {
     int64_t place;          /* among the reports, by a launcher's variable; or NO_RANK */
 
     /* From the report's own numbers to the job's. */
-    uint32_t *task_of, *gpu_of, *port_of, *row_of, *layout_of;
+    uint32_t *task_of, *gpu_of, *port_of, *row_of, *layout_of, *membership_of;
     uint32_t *value_of_name; /* only on the rank that staged it */
 
     int64_t wall_start; /* exact among the reports of its host; or NO_TIME */
@@ -35,7 +36,7 @@ struct node {
     const char *name;
     uint32_t first_task;
     uint32_t cpu_count; /* one CPU for each row, as Extrae has it */
-    struct clock_fit clock;
+    int64_t wall_step;  /* by which its wall clock was set between the starts of two captures */
 };
 
 struct task {
@@ -43,6 +44,24 @@ struct task {
     int64_t rank; /* or NO_RANK */
     uint32_t pid; /* 0 for a task that only holds the metrics of a host */
     uint32_t row_count;
+    const struct mpi_record *mpi;
+};
+
+struct membership {
+    uint32_t communicator, task;
+    int32_t rank;
+    bool from_start; /* none of its first collectives is missing */
+
+    /* The memberships on other hosts that its collectives are compared with; or NO_INDEX. */
+    uint32_t parent, first_child, next_sibling;
+};
+
+struct job_communicator {
+    uint32_t first, count; /* of its memberships, which are in order of rank */
+    int32_t size;
+    uint32_t number; /* in the trace, from 1; 0 if it is not declared there */
+    bool of_nccl;
+    bool unclear; /* its members contradict one another */
 };
 
 struct job_gpu {
@@ -77,12 +96,20 @@ struct job {
     ARRAY(struct job_port) ports;
     ARRAY(struct job_row) rows;
 
+    ARRAY(struct job_communicator) communicators; /* the first is MPI_COMM_WORLD */
+    ARRAY(struct membership) memberships;
+    uint32_t mpi_communicator_count;
+    struct message_counts messages;
+    char *message_path; /* of those that this rank matched; or NULL */
+
     struct catalog catalog;
     category_set present;    /* whose types are in the .prv */
     category_set declared;   /* whose types are in the .pcf */
     struct dictionary lists; /* the names of the lists, the built-in ones first */
 
-    int64_t wall_origin; /* of the trace's start, or NO_TIME */
+    struct clock_fit *clocks; /* per node */
+    char *mixture;            /* why the reports seem to come from different runs; or NULL */
+    int64_t wall_origin;      /* of the trace's start, or NO_TIME */
     int64_t end_time;
 };
 
@@ -90,8 +117,34 @@ struct job {
  * be one job, or that hold nothing. */
 MUST_CHECK int job_assemble(struct job *job, struct error *error);
 
-/* Gives every report its clock map, once the nodes' clocks are fitted. */
-void job_set_clocks(struct job *job);
+/* The membership that has this rank, or NO_INDEX. */
+uint32_t job_find_member(const struct job *job, uint32_t communicator, int32_t rank);
+
+/* What a value of one of the report's types is in the job. */
+static inline int64_t job_value_of(const struct job *job, const struct job_report *member,
+                                   uint32_t type, int64_t value)
+{
+    if (type == TYPE_MPI_COMMUNICATOR)
+        return job->communicators
+            .items[job->memberships.items[member->membership_of[value]].communicator]
+            .number;
+    return member->report.catalog.types.items[type].list != NULL ? member->value_of_name[value]
+                                                                 : value;
+}
+
+/* One for each node, for the caller to free. */
+ALLOCATES struct clock_host *job_clock_hosts(const struct job *job);
+
+/* Gives every report its clock map. */
+void job_set_clocks(struct job *job, enum clock_mode mode);
+
+/* How far the fitted clocks of two reports may differ; it may be UNLIMITED. */
+int64_t job_clock_doubt(const struct job *job, uint32_t report, uint32_t other);
+
+/* These fail unless the user has said that it is one run. The second judges the fitted clocks. */
+MUST_CHECK int job_doubt_one_run(struct job *job, uint32_t report, uint32_t other, const char *sign,
+                                 struct error *error);
+MUST_CHECK int job_check_contradictions(struct job *job, struct error *error);
 
 /* Mends the accounts, once the merge has counted the repeats. */
 void job_discount_repeated_samples(struct job *job);

@@ -10,7 +10,9 @@ void job_number_gpus(struct job *job);
 void job_number_ports(struct job *job);
 void job_number_rows(struct job *job);
 void job_number_types(struct job *job);
+void job_number_communicators(struct job *job);
 void job_share_host_clocks(struct job *job);
+MUST_CHECK int job_check_one_run(struct job *job, struct error *error);
 
 /* The last step of job_set_clocks(). */
 void job_find_repeated_samples(struct job *job);

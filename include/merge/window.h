@@ -1,7 +1,8 @@
 /* A rank's next records, from all its stages, in the trace's order and in the job's numbers.
  *
  * That order is by time, then by source, then by place in the source. A source is one stream of one
- * report, so all records with one time and source lie on one rank, already in order. */
+ * report, or the messages that it received, so all records with one time and source lie on one
+ * rank, already in order. */
 #ifndef NSYS2PRV_MERGE_WINDOW_H
 #define NSYS2PRV_MERGE_WINDOW_H
 
@@ -10,12 +11,13 @@
 #include "stage/reader.h"
 
 struct source {
-    struct job_report *report;
-    uint32_t number; /* in the job */
+    struct job_report *report; /* NULL for messages, which are in the job's terms already */
+    uint32_t number;           /* in the job */
     struct stream_reader reader;
 };
 
 struct window {
+    const struct job *job;
     struct buffer records; /* each followed by its values */
     ARRAY(size_t) offsets;
     size_t capacity; /* in records */
@@ -29,6 +31,11 @@ struct window {
 static inline struct key record_key(const struct record *record)
 {
     return (struct key){record->time, record->source};
+}
+
+static inline size_t window_source_count(const struct job *job)
+{
+    return job->reports.count * (STREAM_COUNT + 1);
 }
 
 /* Holds `capacity` records at most, and reads about half as many ahead. */

@@ -5,14 +5,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define NO_TIME INT64_MIN
+
+/* The end of an interval that was still open when the recording stopped. */
+#define UNENDED INT64_MAX
+
+struct span {
+    int64_t start, end;
+};
+
 enum record_kind {
-    RECORD_BEGIN = 0,  /* one value for each type of its layout */
-    RECORD_END = 1,    /* no values: it sets every type of its layout to 0 */
-    RECORD_ARROW = 2,  /* the values of enum arrow_value, and no layout */
-    RECORD_SAMPLE = 3, /* as a begin, but nothing ends it */
+    RECORD_BEGIN = 0,   /* one value for each type of its layout */
+    RECORD_END = 1,     /* no values: it sets every type of its layout to 0 */
+    RECORD_ARROW = 2,   /* the values of enum arrow_value, and no layout */
+    RECORD_SAMPLE = 3,  /* as a begin, but nothing ends it */
+    RECORD_MESSAGE = 4, /* an arrow whose logical and physical times differ; never in a stage */
 };
 
 enum arrow_value { ARROW_RECEIVER, ARROW_SIZE, ARROW_TAG, ARROW_VALUE_COUNT };
+enum message_value {
+    MESSAGE_PHYSICAL_SEND = ARROW_VALUE_COUNT,
+    MESSAGE_LOGICAL_RECEIVE,
+    MESSAGE_VALUE_COUNT
+};
 
 /* In a stage, times, rows, layouts and names are the report's own; in the merge, the job's. */
 struct record {

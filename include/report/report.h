@@ -4,9 +4,9 @@
 #define NSYS2PRV_REPORT_REPORT_H
 
 #include "encoding/catalog.h"
+#include "report/record.h"
 #include "report/tally.h"
 
-#define NO_TIME INT64_MIN
 enum { NO_RANK = -1 };
 
 /* nsys packs a thread into one number: 24 bits of thread, 24 of process, and the machine above. */
@@ -20,11 +20,38 @@ static inline uint32_t low_id_of(int64_t id)
     return (uint32_t)(id & 0xffffff);
 }
 
+/* How much of a process's use of MPI the report shows. */
+struct mpi_record {
+    struct span init;     /* NO_TIME if the capture began later */
+    int64_t since, until; /* its first call's start, or NO_TIME; and its last call's end */
+    bool has_finalize;
+    int64_t blind_calls; /* that sent or received, though the export does not say what */
+};
+
+extern const struct mpi_record NO_MPI_RECORD;
+
+static inline bool mpi_record_has_init(const struct mpi_record *record)
+{
+    return record->init.start != NO_TIME;
+}
+
+enum { WORLD_IDENTITY = 0 };
+
+/* One process's membership of a communicator that it used. */
+struct communicator {
+    uint64_t identity; /* the same for all members */
+    uint32_t process;
+    int32_t rank, size; /* NO_RANK and 0 where NCCL's are not recorded */
+    bool of_nccl;
+    bool made_in_capture; /* of NCCL's: so none of its collectives is missing */
+};
+
 struct process {
     int64_t id; /* the pid is its low_id_of() */
     int64_t rank;
     int64_t nccl_rank, nccl_size; /* in its largest NCCL communicator; the size is 0 with none */
     category_set categories;      /* of its events */
+    struct mpi_record mpi;
 };
 
 /* A shell or the like, of which only OS calls were recorded. */
@@ -91,6 +118,7 @@ struct report {
     category_set categories;                     /* that were asked for */
 
     ARRAY(struct process) processes;
+    ARRAY(struct communicator) communicators;
     ARRAY(struct gpu) gpus;
     ARRAY(struct port) ports;
     ARRAY(struct row) rows;
@@ -103,7 +131,7 @@ struct report {
     int64_t arrows, work_without_call;
     int64_t shortfalls[SHORTFALL_COUNT];
 
-    struct dictionary process_keys, row_keys;
+    struct dictionary process_keys, row_keys, communicator_keys;
 };
 
 void report_init(struct report *report);
@@ -111,6 +139,7 @@ void report_init(struct report *report);
 /* These return an index, and add only what is new. */
 uint32_t report_add_process(struct report *report, int64_t id);
 uint32_t report_add_row(struct report *report, struct row row);
+uint32_t report_add_communicator(struct report *report, struct communicator communicator);
 
 /* These always add, and clean the text. NULL counts as empty. */
 uint32_t report_add_gpu(struct report *report, int64_t index, const char *uuid, const char *bus,

@@ -9,7 +9,7 @@ enum { STAGE_FORMAT_VERSION = 1 };
 #define STAGE_VERSION_ATTRIBUTE "nsys2prv_mpi_stage_version"
 #define STAGE_DESCRIPTION "description"
 #define STAGE_NAMES "names"
-#define STAGE_SYNC_POINTS "sync_points"
+#define STAGE_OPERATIONS "operations"
 
 /* Each stream is in time order by itself. */
 enum stage_stream { STREAM_EVENTS, STREAM_ARROWS, STREAM_COUNT };
@@ -22,6 +22,6 @@ extern const struct stream_tables STREAM_TABLES[STREAM_COUNT];
 
 /* These types last as long as the process. */
 hid_t stage_record_type(void);
-hid_t stage_sync_point_type(void);
+hid_t stage_operation_type(void);
 
 #endif

@@ -3,14 +3,18 @@
 #define NSYS2PRV_STAGE_READER_H
 
 #include "base/buffer.h"
-#include "report/record.h"
-#include "report/sync_point.h"
+#include "report/operation.h"
 #include "stage/format.h"
 
 /* Appends a table of bytes, STAGE_DESCRIPTION or STAGE_NAMES, to `out`. */
 MUST_CHECK int stage_read_text(const char *path, const char *table, struct buffer *out,
                                struct error *error);
-MUST_CHECK int stage_read_sync_points(const char *path, sync_points *points, struct error *error);
+
+typedef ARRAY(struct operation) operation_list;
+
+/* Replaces the list with `most` operations from `first` on, or with as many as are left. */
+MUST_CHECK int stage_read_operations(const char *path, uint64_t first, size_t most,
+                                     operation_list *list, struct error *error);
 
 /* Goes through one stream, a batch at a time. */
 struct stream_reader {

@@ -7,13 +7,6 @@
 #include "stage/lanes.h"
 #include "stage/pairs.h"
 
-/* The end of an interval that was still open when the recording stopped. */
-#define UNENDED INT64_MAX
-
-struct span {
-    int64_t start, end;
-};
-
 struct interval {
     struct span span;
     uint32_t row;

@@ -2,16 +2,15 @@
 #ifndef NSYS2PRV_STAGE_WRITER_H
 #define NSYS2PRV_STAGE_WRITER_H
 
-#include "report/record.h"
+#include "report/operation.h"
 #include "report/report.h"
-#include "report/sync_point.h"
 #include "stage/format.h"
 #include "store/h5.h"
 
 /* All zeros is a closed writer. */
 struct stage_writer {
     struct h5_file file;
-    struct h5_appender records[STREAM_COUNT], values[STREAM_COUNT];
+    struct h5_appender records[STREAM_COUNT], values[STREAM_COUNT], operations;
 };
 
 MUST_CHECK int stage_create(struct stage_writer *writer, const char *path, struct error *error);
@@ -20,9 +19,15 @@ MUST_CHECK int stage_create(struct stage_writer *writer, const char *path, struc
 MUST_CHECK int stage_append(struct stage_writer *writer, enum stage_stream stream,
                             const struct record *record, const int64_t *values);
 
+/* In any order. */
+MUST_CHECK int stage_add_operation(struct stage_writer *writer, const struct operation *operation);
+
 /* Adds the rest and closes the file. `names` holds lines as in encoding/name.h. */
 MUST_CHECK int stage_finish(struct stage_writer *writer, const struct report *report,
-                            const struct buffer *names, const sync_points *points);
+                            const struct buffer *names);
+
+/* Closes a file that holds only streams. */
+MUST_CHECK int stage_close(struct stage_writer *writer);
 
 /* Closes a file that was not finished. It has no version, so it cannot pass for a stage. */
 void stage_abandon(struct stage_writer *writer);

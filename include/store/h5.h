@@ -45,6 +45,10 @@ struct h5_appender {
 void h5_appender_open(struct h5_appender *appender, struct h5_file *file, const char *name,
                       hid_t type);
 MUST_CHECK int h5_append(struct h5_appender *appender, const void *items, size_t count);
+
+/* Instead of appending: writes anywhere, and lengthens the table if need be. */
+MUST_CHECK int h5_write_range(struct h5_appender *appender, uint64_t first, size_t count,
+                              const void *items);
 int h5_appender_close(struct h5_appender *appender);
 
 #endif

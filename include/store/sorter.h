@@ -12,6 +12,11 @@ struct scratch {
     size_t memory;
 };
 
+static inline struct scratch scratch_part(struct scratch scratch, size_t parts)
+{
+    return (struct scratch){scratch.folder, scratch.memory / parts};
+}
+
 struct sorter;
 
 /* `name` must differ from that of every other live sorter in the folder. */
@@ -23,7 +28,8 @@ MUST_CHECK void *sorter_add(struct sorter *sorter, struct key key, size_t size);
 MUST_CHECK int sorter_add_copy(struct sorter *sorter, struct key key, const void *item,
                                size_t size);
 
-/* Hands every item to `take`, in order, and stops at its first failure. Call it once. */
+/* Hands every item to `take`, in order, and stops at its first failure. It may be called again,
+ * but nothing more may be added. */
 MUST_CHECK int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item),
                             void *context);
 

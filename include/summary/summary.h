@@ -7,7 +7,7 @@
 
 struct totals {
     int64_t events[CATEGORY_COUNT];
-    int64_t arrows;
+    int64_t arrows, blind_calls;
     size_t gpus_used;
 };
 

@@ -10,7 +10,6 @@ struct node_note {
 };
 
 struct launches {
-    struct timeline *timeline;
     struct sorter *sorted;
     bool has_notes;
 
@@ -20,7 +19,7 @@ struct launches {
     pair_list node_details;
 };
 
-void launches_init(struct launches *launches, struct timeline *timeline, struct scratch scratch);
+void launches_init(struct launches *launches, struct scratch scratch, struct error *error);
 
 /* All notes must come before any work. */
 MUST_CHECK int launches_note(struct launches *launches, int64_t process_id, int64_t correlation,
@@ -34,10 +33,14 @@ void launches_clone_node(struct launches *launches, int64_t process_id, int64_t 
 void launches_recall_node(const struct launches *launches, int64_t process_id, int64_t node,
                           pair_list *details);
 
-/* The work reaches the timeline by the end of launches_finish(). */
+/* Needed only if there are notes. */
 MUST_CHECK int launches_add_work(struct launches *launches, int64_t process_id, int64_t correlation,
                                  const struct interval *work);
-MUST_CHECK int launches_finish(struct launches *launches);
+
+/* Hands over the work that was added, with what was noted of it. */
+MUST_CHECK int launches_finish(struct launches *launches,
+                               int (*take)(void *context, const struct interval *work),
+                               void *context);
 void launches_free(struct launches *launches);
 
 #endif

@@ -19,6 +19,10 @@ void nccl_note_rank(struct nccl *nccl, int64_t global_tid, int64_t time, const j
 MUST_CHECK int nccl_add_call(struct nccl *nccl, int64_t global_tid, struct span span,
                              const char *name, const struct pair *payload, size_t count);
 
+/* The same for a call that is not translated: its kernel still aligns the clocks. */
+MUST_CHECK int nccl_add_unwanted_call(struct nccl *nccl, int64_t global_tid, struct span span,
+                                      const char *name, const json_t *payload);
+
 MUST_CHECK int nccl_note_launches(struct nccl *nccl);
 void nccl_free(struct nccl *nccl);
 

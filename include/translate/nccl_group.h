@@ -3,6 +3,7 @@
 #ifndef NSYS2PRV_TRANSLATE_NCCL_GROUP_H
 #define NSYS2PRV_TRANSLATE_NCCL_GROUP_H
 
+#include "encoding/payload_types.h"
 #include "translate/translation.h"
 
 struct nccl_operation {
@@ -17,6 +18,16 @@ struct nccl_group {
     pair_list pairs;
     bool unclear; /* any operation may be in any kernel */
 };
+
+/* The pair whose type has this fixed number, or NULL. */
+const struct pair *nccl_find(const struct catalog *catalog, const struct pair *pairs, size_t count,
+                             uint32_t number);
+
+/* The value under the key that has this fixed number, or 0. */
+static inline int64_t nccl_integer(const json_t *payload, uint32_t number)
+{
+    return json_integer_value(json_object_get(payload, nccl_key_of(number)));
+}
 
 /* Whether a call with this payload moves data. */
 bool nccl_is_operation(const struct catalog *catalog, const struct pair *payload, size_t count);

@@ -5,6 +5,7 @@
 #include "encoding/choices.h"
 #include "translate/devices.h"
 #include "translate/launches.h"
+#include "translate/nccl_meetings.h"
 #include "translate/times.h"
 
 struct translation {
@@ -20,7 +21,10 @@ struct translation {
     struct launches launches;
     struct scratch side_scratch; /* for a translator's own sorting */
     struct sorter *mpi_rows;
-    sync_points sync_points;
+    struct nccl_meetings nccl_meetings;
+    struct stage_writer *stage;
+    uint32_t operations_posted;
+    bool has_json; /* in any NVTX event */
 
     uint32_t tally;     /* of the table that is being scanned */
     pair_list event;    /* the one that is being put together */

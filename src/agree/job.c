@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Precedes each description. */
-struct envelope {
+struct preface {
     size_t input, size;
 };
 
@@ -14,7 +14,7 @@ static int pack_description(struct buffer *packed, size_t input, const char *sta
 {
     struct buffer text = {0};
     int result = stage_read_text(stage_path, STAGE_DESCRIPTION, &text, error);
-    buffer_append(packed, &(struct envelope){input, text.size}, sizeof(struct envelope));
+    buffer_append(packed, &(struct preface){input, text.size}, sizeof(struct preface));
     buffer_append(packed, text.bytes, text.size);
     buffer_free(&text);
     return result;
@@ -24,20 +24,20 @@ static int unpack_descriptions(const struct buffer *packed, char *const *paths,
                                char *const *stage_paths, struct job *job, struct error *error)
 {
     for (size_t offset = 0; offset < packed->size;) {
-        struct envelope envelope;
-        memcpy(&envelope, buffer_at(packed, offset), sizeof envelope);
-        offset += sizeof envelope;
+        struct preface preface;
+        memcpy(&preface, buffer_at(packed, offset), sizeof preface);
+        offset += sizeof preface;
 
-        struct job_report member = {.path = paths[envelope.input],
-                                    .stage_path = stage_paths[envelope.input]};
-        int result = description_read(&member.report, buffer_at(packed, offset), envelope.size);
+        struct job_report member = {.path = paths[preface.input],
+                                    .stage_path = stage_paths[preface.input]};
+        int result = description_read(&member.report, buffer_at(packed, offset), preface.size);
         array_push(&job->reports, member);
         if (result < 0)
             return fail(error, STATUS_STORAGE,
                         "%s: its staged file was damaged after it was written. Choose another "
                         "folder with --stage-dir.",
                         member.path);
-        offset += envelope.size;
+        offset += preface.size;
     }
     return 0;
 }

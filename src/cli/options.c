@@ -15,6 +15,8 @@ enum {
     OPTION_FULL_KERNEL_NAMES,
     OPTION_NO_PRECISION,
     OPTION_RANK_FROM,
+    OPTION_CLOCK,
+    OPTION_ONE_RUN,
     OPTION_DRY_RUN,
     OPTION_TIMING,
     OPTION_FORCE_SQLITE
@@ -37,6 +39,10 @@ const char OPTIONS_HELP[] =
     "  --no-precision       write no PRECISION in the .pcf, which pertalde refuses\n"
     "  --rank-from=NAME     without MPI, order the tasks by this recorded variable\n"
     "                       (default: NCCL's ranks, RANK, SLURM_PROCID and others)\n"
+    "  --clock=MODE         auto: correct each host's clock from the job's messages\n"
+    "                       and collectives (default); wall: keep the wall clocks;\n"
+    "                       none: start every report at the start of the trace\n"
+    "  --one-run            join reports that seem to come from different runs\n"
     "  --nsys=PATH          the nsys that exports reports; SQLite exports need none\n"
     "                       (default: $NSYS_HOME/bin/nsys, then nsys on PATH)\n"
     "  --stage-dir=DIR      where exports and stages lie during the run; it may be\n"
@@ -89,6 +95,15 @@ static int take_variable(const char **name, struct error *error)
                 optarg);
 }
 
+static int take_clock_mode(enum clock_mode *mode, struct error *error)
+{
+    for (*mode = 0; *mode < CLOCK_MODE_COUNT; ++*mode) {
+        if (strcmp(optarg, CLOCK_MODES[*mode]) == 0)
+            return 0;
+    }
+    return fail(error, STATUS_USAGE, "--clock=%s: give auto, wall or none.", optarg);
+}
+
 static int turn_on(bool *flag)
 {
     *flag = true;
@@ -115,6 +130,10 @@ static int take_option(struct options *options, int option, const char *argument
         return turn_on(&options->choices.no_precision);
     case OPTION_RANK_FROM:
         return take_variable(&options->choices.rank_variable, error);
+    case OPTION_CLOCK:
+        return take_clock_mode(&options->choices.clock_mode, error);
+    case OPTION_ONE_RUN:
+        return turn_on(&options->choices.one_run);
     case OPTION_DRY_RUN:
         return turn_on(&options->dry_run);
     case OPTION_TIMING:
@@ -152,6 +171,8 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"full-kernel-names", no_argument, NULL, OPTION_FULL_KERNEL_NAMES},
         {"no-precision", no_argument, NULL, OPTION_NO_PRECISION},
         {"rank-from", required_argument, NULL, OPTION_RANK_FROM},
+        {"clock", required_argument, NULL, OPTION_CLOCK},
+        {"one-run", no_argument, NULL, OPTION_ONE_RUN},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
         {"timing", no_argument, NULL, OPTION_TIMING},
         {"sort", no_argument, NULL, 's'},

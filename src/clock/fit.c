@@ -1,81 +1,295 @@
-#include "clock/fit.h"
+#include "clock/fitting.h"
+#include "clock/line.h"
+#include "clock/outliers.h"
 
-#include "base/memory.h"
+#include <string.h>
 
 enum {
-    /* Bounds this close beat a wall clock set by NTP, wherever in them it lies. */
-    NARROW_BOUNDS_NS = 200000,
-    /* NTP slews a clock by 500 ppm at most. */
-    NS_PER_NS_OF_DRIFT = 2000,
-    /* Reports that differ by more in their host's boot time do not share a monotonic clock. */
-    SAME_BOOT_NS = 1000000000,
+    /* Knots lie a millisecond apart at least, and all hosts together have half a megabyte. */
+    SMALLEST_SHIFT = 20,
+    ALL_KNOTS = 1 << 16,
+    MOST_KNOTS = 4096,
+    FEWEST_KNOTS = 64,
 };
 
-const struct offset_bounds NO_BOUNDS = {INT64_MIN, INT64_MIN, INT64_MIN, 0};
-
-void bounds_add_call(struct offset_bounds *bounds, struct visit reference, struct visit host)
-{
-    struct offset_bounds one = {.low = reference.enter - host.leave,
-                                .negated_high = host.enter - reference.leave,
-                                .leave_gap = reference.leave - host.leave,
-                                .calls = bounds->calls + 1};
-    bounds_combine(bounds, &one);
-}
-
-void bounds_combine(struct offset_bounds *bounds, const struct offset_bounds *other)
-{
-    bounds->low = GREATER(bounds->low, other->low);
-    bounds->negated_high = GREATER(bounds->negated_high, other->negated_high);
-    bounds->leave_gap = GREATER(bounds->leave_gap, other->leave_gap);
-    bounds->calls = GREATER(bounds->calls, other->calls);
-}
+/* A curve that needs to bend less than this is straight. */
+static const double NEGLIGIBLE_WANDER = 0.2e-6;
 
 /* The middle of wide bounds can be far worse than the wall clock. So the clock moves only if it is
  * proved wrong, and then goes no further into the bounds than it lay outside them. */
-static int64_t choose_offset(int64_t low, int64_t high)
+int64_t clock_cautious_offset(struct range range)
 {
-    int64_t middle = low + (high - low) / 2;
-    if (high - low <= NARROW_BOUNDS_NS)
-        return middle;
-    if (low > 0)
-        return low + LESSER(low, middle - low);
-    if (high < 0)
-        return high - LESSER(-high, high - middle);
+    int64_t depth = range_is_closed(range) ? (range.high - range.low) / 2 : NARROW_NS / 2;
+    if (range.low > 0)
+        return range.low + LESSER(range.low, depth);
+    if (range.high < 0)
+        return range.high - LESSER(-range.high, depth);
     return 0;
 }
 
-static struct clock_fit unfitted(enum evidence evidence, const struct offset_bounds *bounds)
+/* The anchor of linked hosts is the first of them. Returns the first host with any link. */
+static size_t find_anchors(struct fitting *fitting)
 {
-    return (struct clock_fit){.evidence = evidence,
-                              .low = bounds->low,
-                              .high = -bounds->negated_high,
-                              .calls = bounds->calls};
+    const struct envelope *envelope = &fitting->envelope;
+    int64_t *anchors = fitting->anchors;
+    for (size_t i = 0; i < envelope->hosts; i++)
+        anchors[i] = (int64_t)i;
+    for (int64_t settled = 0; !settled;) {
+        settled = 1;
+        for (size_t i = 0; i < envelope->links->edges.count; i++) {
+            struct edge edge = envelope->links->edges.items[i];
+            settled &= anchors[edge.from] == anchors[edge.to];
+            anchors[edge.from] = anchors[edge.to] = LESSER(anchors[edge.from], anchors[edge.to]);
+        }
+        combine(envelope->combiner, TAKE_LEAST, anchors, envelope->hosts);
+        combine(envelope->combiner, TAKE_LEAST, &settled, 1);
+    }
+    size_t first = envelope->hosts;
+    for (size_t i = 0; i < envelope->hosts; i++)
+        first = is_anchor(fitting, i) ? first : LESSER(first, (size_t)anchors[i]);
+    return first;
 }
 
-struct clock_fit clock_fit_offset(const struct offset_bounds *collectives,
-                                  const struct offset_bounds *init, int64_t duration)
+struct range fitting_init_range(const struct fitting *fitting, size_t host)
 {
-    if (collectives->calls > 0) {
-        struct clock_fit fit = unfitted(EVIDENCE_COLLECTIVES, collectives);
-        if (fit.low - fit.high <= duration / NS_PER_NS_OF_DRIFT) {
-            fit.offset = choose_offset(fit.low, fit.high);
-            return fit;
+    struct span reference = fitting->hosts[fitting->reference].init;
+    struct span own = fitting->hosts[host].init;
+    if (reference.start == NO_TIME || own.start == NO_TIME ||
+        reference.start - own.end > reference.end - own.start)
+        return (struct range){-UNLIMITED, UNLIMITED};
+    return (struct range){reference.start - own.end, reference.end - own.start};
+}
+
+/* Ranks enter MPI_Init far apart, but leave it nearly together. */
+static void choose_priors(struct fitting *fitting, size_t first_linked)
+{
+    size_t first = 0;
+    while (first < first_linked && fitting->hosts[first].init.start == NO_TIME)
+        first++;
+    fitting->reference = first < fitting->envelope.hosts ? first : 0;
+    for (size_t i = 0; i < fitting->envelope.hosts; i++) {
+        struct range range = fitting_init_range(fitting, i);
+        if (i != fitting->reference && (range.low > 0 || range.high < 0))
+            fitting->priors[i] =
+                LESSER(fitting->hosts[fitting->reference].init.end - fitting->hosts[i].init.end,
+                       range.high);
+    }
+}
+
+static void allow_wander(struct fitting *fitting, double wander)
+{
+    for (size_t i = 0; i < fitting->envelope.hosts; i++)
+        fitting->envelope.rates[i] = is_anchor(fitting, i) ? 0 : wander;
+}
+
+static void lay_level(struct clock_curve *curve, size_t knots, int64_t offset)
+{
+    curve->count = knots;
+    curve->offsets = memory_resize(curve->offsets, knots, sizeof *curve->offsets);
+    for (size_t j = 0; j < knots; j++)
+        curve->offsets[j] = offset;
+}
+
+/* Drift alone makes a range this wide. */
+static int64_t rough_offset(struct range range, struct span capture, double drift)
+{
+    double narrow = NARROW_NS + 2 * drift * (double)(capture.end - capture.start);
+    return range_is_closed(range) && (double)(range.high - range.low) <= narrow
+               ? range_middle(range)
+               : clock_cautious_offset(range);
+}
+
+/* One knot a host tells roughly which stretches of the captures were simultaneous. */
+static void fit_roughly(struct fitting *fitting, double drift, int64_t *offsets)
+{
+    struct envelope *envelope = &fitting->envelope;
+    envelope->knots = 1;
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        envelope->curves[i].origin = middle_of(fitting->hosts[i].capture);
+        lay_level(&envelope->curves[i], 1, fitting->priors[i]);
+    }
+    allow_wander(fitting, drift);
+    if (outliers_set_aside(envelope)) {
+        for (size_t i = 0; i < envelope->hosts; i++)
+            offsets[i] =
+                rough_offset(envelope_at(envelope, i, 0), fitting->hosts[i].capture, drift);
+        envelope_approach(envelope, offsets, 0);
+    }
+    for (size_t i = 0; i < envelope->hosts; i++)
+        offsets[i] = envelope->curves[i].offsets[0];
+}
+
+static void lay_knots(struct fitting *fitting, const int64_t *offsets)
+{
+    struct envelope *envelope = &fitting->envelope;
+    struct span whole = {INT64_MAX, INT64_MIN};
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        struct span capture = fitting->hosts[i].capture;
+        if (capture.start != NO_TIME)
+            whole = (struct span){LESSER(whole.start, capture.start + offsets[i]),
+                                  GREATER(whole.end, capture.end + offsets[i])};
+    }
+    whole = whole.start <= whole.end ? whole : (struct span){0, 0};
+    int64_t most = (int64_t)LESSER(GREATER(ALL_KNOTS / envelope->hosts, FEWEST_KNOTS), MOST_KNOTS);
+    int shift = SMALLEST_SHIFT;
+    while (((whole.end - whole.start) >> shift) + 2 > most)
+        shift++;
+    envelope->knots = (size_t)((whole.end - whole.start) >> shift) + 2;
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        envelope->curves[i].origin = whole.start - offsets[i];
+        envelope->curves[i].shift = shift;
+        lay_level(&envelope->curves[i], envelope->knots, offsets[i]);
+    }
+}
+
+/* Finds an envelope for clocks that run steadily, or else for ones that jump, or else for no links.
+ */
+static void find_first_envelope(struct fitting *fitting)
+{
+    struct envelope *envelope = &fitting->envelope;
+    int64_t *offsets = memory_zeroed(envelope->hosts, sizeof *offsets);
+    bool holds = false;
+    for (int jumps = 0; !holds && jumps <= 1; jumps++) {
+        fit_roughly(fitting, jumps ? 1 : GREATEST_DRIFT, offsets);
+        lay_knots(fitting, offsets);
+        allow_wander(fitting, GREATEST_DRIFT);
+        holds = jumps ? outliers_set_aside_at_jumps(envelope) : outliers_set_aside(envelope);
+        fitting->stepped = holds && jumps;
+    }
+    free(offsets);
+    if (holds)
+        return;
+    for (size_t i = 0; i < shelf_count(envelope->links->all); i++)
+        ((struct clock_link *)shelf_edit(envelope->links->all, i))->set_aside = true;
+    free(envelope->cuts);
+    envelope->cuts = NULL;
+    lay_knots(fitting, fitting->priors);
+    envelope_find(envelope, 0);
+}
+
+static void remember_trends(struct fitting *fitting)
+{
+    const struct envelope *envelope = &fitting->envelope;
+    fitting->trends =
+        memory_resize(fitting->trends, envelope->hosts * envelope->knots, sizeof(int64_t));
+    for (size_t i = 0; i < envelope->hosts; i++)
+        memcpy(&fitting->trends[i * envelope->knots], envelope->curves[i].offsets,
+               envelope->knots * sizeof(int64_t));
+}
+
+/* Fits lines, and allows less and less wander from them for as long as the links hold. */
+static void fit_lines(struct fitting *fitting)
+{
+    struct envelope *envelope = &fitting->envelope;
+    for (size_t i = 0; i < envelope->hosts; i++)
+        fitting->drift_doubts[i] = line_drift_doubt(envelope, i);
+    while (!fitting->piecewise && fitting->wander > NEGLIGIBLE_WANDER) {
+        for (size_t i = 0; i < envelope->hosts; i++)
+            line_fit(envelope, i, fitting->drift_doubts[i]);
+        allow_wander(fitting, fitting->wander / 4);
+        fitting->piecewise = !envelope_find(envelope, 0);
+        fitting->wander /= fitting->piecewise ? 1 : 4;
+    }
+    remember_trends(fitting);
+}
+
+/* Each round leaves less slope between the knots, which blurs what the links prove there. */
+static void bend_curves(struct fitting *fitting)
+{
+    enum { ROUNDS = 3 };
+    allow_wander(fitting, 2 * fitting->wander);
+    for (int i = 0; i < ROUNDS && envelope_find(&fitting->envelope, 0); i++)
+        envelope_centre(&fitting->envelope);
+}
+
+static bool is_weak(const struct envelope *envelope, size_t host)
+{
+    for (size_t j = 0; j < envelope->knots; j++) {
+        if (envelope_at(envelope, host, j).high - envelope_at(envelope, host, j).low <= NARROW_NS)
+            return false;
+    }
+    return true;
+}
+
+static void keep_weak_hosts_near_priors(struct fitting *fitting)
+{
+    struct envelope *envelope = &fitting->envelope;
+    if (fitting->stepped || !envelope_find(envelope, 0))
+        return;
+    int64_t *wishes = memory_zeroed(envelope->hosts * envelope->knots, sizeof *wishes);
+    bool any = false;
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        if (!is_weak(envelope, i))
+            continue;
+        any = true;
+        for (size_t j = 0; j < envelope->knots; j++) {
+            int64_t departure = envelope->curves[i].offsets[j] - fitting->priors[i];
+            wishes[i * envelope->knots + j] =
+                clock_cautious_offset(range_moved(envelope_at(envelope, i, j), departure)) -
+                departure;
         }
     }
-
-    struct clock_fit fit = {.evidence = EVIDENCE_NONE};
-    if (init->calls > 0 && init->low <= -init->negated_high) {
-        /* Ranks enter MPI_Init far apart, but leave it nearly together. */
-        fit = unfitted(EVIDENCE_MPI_INIT, init);
-        if (fit.low > 0 || fit.high < 0)
-            fit.offset = LESSER(init->leave_gap, fit.high);
-    }
-    fit.contradicted = collectives->calls > 0;
-    return fit;
+    if (any && !envelope_approach(envelope, wishes, NARROW_NS / 2))
+        envelope_approach(envelope, wishes, 0);
+    free(wishes);
 }
 
-int64_t clock_shared_start(int64_t wall, int64_t system, int64_t other_wall, int64_t other_system)
+static void turn_links_forwards(struct fitting *fitting)
 {
-    int64_t shared = other_wall + (system - other_system);
-    return llabs(shared - wall) <= SAME_BOOT_NS ? shared : wall;
+    enum { MOST_ROUNDS = 5 };
+    struct envelope *envelope = &fitting->envelope;
+    allow_wander(fitting, GREATEST_DRIFT);
+    for (int round = 0; round < MOST_ROUNDS && envelope_repair(envelope);)
+        round++;
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        struct clock_curve *curve = &envelope->curves[i];
+        int64_t steepest = (INT64_C(1) << curve->shift) - (INT64_C(1) << (curve->shift - 4));
+        for (size_t j = 1; j < curve->count; j++)
+            curve->offsets[j] = GREATER(curve->offsets[j], curve->offsets[j - 1] - steepest);
+    }
+}
+
+void clock_fit_hosts(struct links *links, struct combiner combiner, const struct clock_host *hosts,
+                     size_t count, struct clock_fit *fits)
+{
+    struct fitting fitting = {
+        .envelope = {.links = links,
+                     .combiner = combiner,
+                     .hosts = count,
+                     .curves = memory_zeroed(count, sizeof(struct clock_curve)),
+                     .rates = memory_zeroed(count, sizeof(double))},
+        .hosts = hosts,
+        .fits = fits,
+        .anchors = memory_zeroed(count, sizeof(int64_t)),
+        .priors = memory_zeroed(count, sizeof(int64_t)),
+        .drift_doubts = memory_zeroed(count, sizeof(double)),
+        .wander = GREATEST_DRIFT,
+    };
+    fitting.envelope.anchors = fitting.anchors;
+    for (size_t i = 0; i < count; i++) {
+        free(fits[i].curve.offsets);
+        fits[i] = (struct clock_fit){0};
+    }
+
+    choose_priors(&fitting, find_anchors(&fitting));
+    find_first_envelope(&fitting);
+    fitting.piecewise = fitting.stepped;
+    fit_lines(&fitting);
+    if (fitting.piecewise)
+        bend_curves(&fitting);
+    keep_weak_hosts_near_priors(&fitting);
+    turn_links_forwards(&fitting);
+    if (fitting.stepped) { /* the curves hold the jumps now */
+        remember_trends(&fitting);
+        memset(fitting.envelope.cuts, 0, fitting.envelope.knots * sizeof(bool));
+    }
+    fitting_state_bounds(&fitting);
+
+    envelope_free(&fitting.envelope);
+    free(fitting.envelope.curves);
+    free(fitting.envelope.rates);
+    free(fitting.anchors);
+    free(fitting.priors);
+    free(fitting.drift_doubts);
+    free(fitting.trends);
 }

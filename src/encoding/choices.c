@@ -35,6 +35,9 @@ const struct subject SUBJECTS[] = {
 
 const size_t SUBJECT_COUNT = COUNT_OF(SUBJECTS);
 
+const char *const CLOCK_MODES[CLOCK_MODE_COUNT] = {
+    [CLOCK_AUTO] = "auto", [CLOCK_WALL] = "wall", [CLOCK_NONE] = "none"};
+
 static int add_subject(struct choices *choices, const char *name, struct error *error)
 {
     size_t nearest = 0;

@@ -12,8 +12,8 @@ static const struct fixed_name NCCL_KEYS[] = {
     {9503, "Root"},
     {9504, "Peer rank"},
     {NCCL_COMMUNICATOR_ID, "NCCL communicator ID"},
-    {9506, "Rank"},
-    {9507, "No. of ranks"},
+    {NCCL_RANK, "Rank"},
+    {NCCL_RANK_COUNT, "No. of ranks"},
     {9508, "CUDA device"},
     {9509, "No. of devices"},
     {9510, "Parent NCCL communicator ID"},
@@ -41,16 +41,22 @@ uint32_t nccl_reduction_value(const char *name)
     return fixed_value_of(REDUCTIONS, COUNT_OF(REDUCTIONS), name);
 }
 
-struct event_type nccl_type(uint32_t number)
+const char *nccl_key_of(uint32_t number)
 {
     const struct fixed_name *key = NCCL_KEYS;
     while (key->value != number)
         key++;
+    return key->label;
+}
+
+struct event_type nccl_type(uint32_t number)
+{
+    const char *key = nccl_key_of(number);
     const char *list = number == NCCL_REDUCTION      ? LIST_NCCL_REDUCTIONS
                        : number == NCCL_COMMUNICATOR ? "NCCL communicators"
                                                      : NULL;
     return (struct event_type){
-        .label = format_string("%s%s", strstr(key->label, "NCCL") ? "" : "NCCL ", key->label),
+        .label = format_string("%s%s", strstr(key, "NCCL") ? "" : "NCCL ", key),
         .list = list != NULL ? memory_copy_string(list) : NULL,
         .number = number,
         .category = CATEGORY_NVTX,

@@ -1,12 +1,21 @@
 /* Where each report lies on the trace's time axis. */
 #include "job/steps.h"
 
+enum {
+    /* Reports that differ by more in their host's boot time saw its wall clock being set... */
+    WALL_STEP_NS = 10000000,
+    /* ...or else do not share a monotonic clock. */
+    SAME_BOOT_NS = 1000000000,
+};
+
 static bool has_both_clocks(const struct job_report *member)
 {
     return member->node != NO_INDEX && member->report.wall_start != NO_TIME &&
            member->report.system_start != NO_TIME;
 }
 
+/* The monotonic clock that a host's reports share is exact, where their wall clock readings are
+ * not. */
 void job_share_host_clocks(struct job *job)
 {
     struct start {
@@ -23,35 +32,95 @@ void job_share_host_clocks(struct job *job)
     for (size_t i = 0; i < job->reports.count; i++) {
         struct job_report *member = &job->reports.items[i];
         member->wall_start = member->node != NO_INDEX ? member->report.wall_start : NO_TIME;
-        if (has_both_clocks(member))
-            member->wall_start =
-                clock_shared_start(member->report.wall_start, member->report.system_start,
-                                   earliest[member->node].wall, earliest[member->node].system);
+        if (!has_both_clocks(member))
+            continue;
+        struct start first = earliest[member->node];
+        int64_t step =
+            member->wall_start - first.wall - (member->report.system_start - first.system);
+        if (llabs(step) <= SAME_BOOT_NS)
+            member->wall_start -= step;
+        if (llabs(step) > WALL_STEP_NS)
+            job->nodes.items[member->node].wall_step = step;
     }
     free(earliest);
+
+    job->clocks = memory_zeroed(job->nodes.count, sizeof *job->clocks);
+    for (uint32_t i = 0; i < job->nodes.count; i++)
+        job->clocks[i] = (struct clock_fit){.evidence = i == 0 ? EVIDENCE_REFERENCE : EVIDENCE_NONE,
+                                            .anchor = i,
+                                            .error_bound = NO_BOUND,
+                                            .range = {-UNLIMITED, UNLIMITED}};
 }
 
-static int64_t aligned_start(const struct job *job, const struct job_report *member)
+struct clock_host *job_clock_hosts(const struct job *job)
 {
-    if (member->wall_start == NO_TIME)
-        return NO_TIME;
-    return member->wall_start + job->nodes.items[member->node].clock.offset;
+    struct clock_host *hosts = memory_zeroed(job->nodes.count, sizeof *hosts);
+    for (size_t i = 0; i < job->nodes.count; i++)
+        hosts[i] = (struct clock_host){{NO_TIME, NO_TIME}, {NO_TIME, INT64_MAX}};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct job_report *member = &job->reports.items[i];
+        int64_t start = member->wall_start;
+        if (start == NO_TIME)
+            continue;
+        struct clock_host *host = &hosts[member->node];
+        host->capture.start =
+            host->capture.start != NO_TIME ? LESSER(host->capture.start, start) : start;
+        host->capture.end =
+            GREATER(host->capture.end, start + GREATER(member->report.last_time, 0));
+        for (size_t j = 0; j < member->report.processes.count; j++) {
+            const struct process *process = &member->report.processes.items[j];
+            host->capture.end = GREATER(host->capture.end, start + process->mpi.until);
+            if (process->rank != NO_RANK && member->report.world_size != 1 &&
+                mpi_record_has_init(&process->mpi))
+                host->init =
+                    (struct span){GREATER(host->init.start, start + process->mpi.init.start),
+                                  LESSER(host->init.end, start + process->mpi.init.end)};
+        }
+    }
+    return hosts;
 }
 
-void job_set_clocks(struct job *job)
+int64_t job_clock_doubt(const struct job *job, uint32_t report, uint32_t other)
+{
+    const struct job_report *ends[] = {&job->reports.items[report], &job->reports.items[other]};
+    if (report != other && (ends[0]->wall_start == NO_TIME || ends[1]->wall_start == NO_TIME))
+        return UNLIMITED;
+    if (ends[0]->node == ends[1]->node)
+        return 0;
+
+    /* A host that is an anchor has no error against itself, whatever it has against others. */
+    const struct clock_fit *fits[] = {&job->clocks[ends[0]->node], &job->clocks[ends[1]->node]};
+    for (size_t i = 0; i < 2; i++) {
+        if (fits[i]->anchor == ends[1 - i]->node && fits[i]->error_bound != NO_BOUND)
+            return fits[i]->error_bound;
+    }
+    if (fits[0]->anchor != fits[1]->anchor || fits[0]->error_bound == NO_BOUND ||
+        fits[1]->error_bound == NO_BOUND)
+        return UNLIMITED;
+    return LESSER(fits[0]->error_bound + fits[1]->error_bound, UNLIMITED);
+}
+
+void job_set_clocks(struct job *job, enum clock_mode mode)
 {
     job->wall_origin = NO_TIME;
     for (size_t i = 0; i < job->reports.count; i++) {
-        int64_t start = aligned_start(job, &job->reports.items[i]);
-        if (start != NO_TIME && (job->wall_origin == NO_TIME || start < job->wall_origin))
-            job->wall_origin = start;
+        struct job_report *member = &job->reports.items[i];
+        member->clock = (struct clock_map){0};
+        if (member->wall_start == NO_TIME || mode == CLOCK_NONE)
+            continue;
+        member->clock.wall_start = member->wall_start;
+        if (mode == CLOCK_AUTO)
+            member->clock.curve = job->clocks[member->node].curve;
+        int64_t start =
+            member->wall_start + clock_curve_at(&member->clock.curve, member->wall_start);
+        job->wall_origin = job->wall_origin != NO_TIME ? LESSER(job->wall_origin, start) : start;
     }
 
     job->end_time = TRACE_START;
     for (size_t i = 0; i < job->reports.count; i++) {
         struct job_report *member = &job->reports.items[i];
-        int64_t start = aligned_start(job, member);
-        member->clock = clock_map_delayed(start != NO_TIME ? start - job->wall_origin : 0);
+        if (member->wall_start != NO_TIME && mode != CLOCK_NONE)
+            member->clock.wall_origin = job->wall_origin;
         int64_t end = clock_map_apply(&member->clock, member->report.last_time);
         if (report_event_count(&member->report) > 0)
             job->end_time = GREATER(job->end_time, end);

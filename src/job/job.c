@@ -31,8 +31,9 @@ int job_assemble(struct job *job, struct error *error)
     job_number_ports(job);
     job_number_rows(job);
     job_number_types(job);
+    job_number_communicators(job);
     job_share_host_clocks(job);
-    return 0;
+    return job_check_one_run(job, error);
 }
 
 void job_free(struct job *job)
@@ -46,8 +47,16 @@ void job_free(struct job *job)
         free(member->row_of);
         free(member->repeats);
         free(member->layout_of);
+        free(member->membership_of);
         free(member->value_of_name);
     }
+    for (size_t i = 0; job->clocks != NULL && i < job->nodes.count; i++)
+        free(job->clocks[i].curve.offsets);
+    free(job->clocks);
+    free(job->mixture);
+    free(job->message_path);
+    array_free(&job->communicators);
+    array_free(&job->memberships);
     array_free(&job->reports);
     array_free(&job->nodes);
     array_free(&job->tasks);

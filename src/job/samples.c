@@ -21,6 +21,7 @@ void job_find_repeated_samples(struct job *job)
     ARRAY(struct stretch) stretches = {0};
     for (uint32_t i = 0; i < job->reports.count; i++) {
         struct job_report *member = &job->reports.items[i];
+        free(member->repeats);
         member->repeats = memory_zeroed(member->report.rows.count, sizeof *member->repeats);
         for (size_t j = 0; j < member->report.samplings.count; j++) {
             const struct sampling *sampling = &member->report.samplings.items[j];

@@ -134,7 +134,9 @@ static void place_reports_of_metrics_alone(struct job *job, struct dictionary *h
             continue;
         uint32_t node = place_report(job, i, hosts);
         if (job->nodes.items[node].first_task == job->tasks.count)
-            array_push(&job->tasks, (struct task){.report = i, .node = node, .rank = NO_RANK});
+            array_push(
+                &job->tasks,
+                (struct task){.report = i, .node = node, .rank = NO_RANK, .mpi = &NO_MPI_RECORD});
     }
 }
 
@@ -151,7 +153,10 @@ int job_number_tasks(struct job *job, struct error *error)
         member->task_of = memory_zeroed(member->report.processes.count, sizeof *member->task_of);
         for (uint32_t j = 0; j < member->report.processes.count; j++) {
             const struct process *process = &member->report.processes.items[j];
-            struct task task = {.report = i, .rank = process->rank, .pid = low_id_of(process->id)};
+            struct task task = {.report = i,
+                                .rank = process->rank,
+                                .pid = low_id_of(process->id),
+                                .mpi = &process->mpi};
             array_push(&candidates, (struct candidate){task, member->report.host, member->place, j,
                                                        process_is_helper(process)});
         }

@@ -71,8 +71,8 @@ static int write_rounds(struct merge *merge, struct progress *progress)
         if (team_agree(merge->team, merge->file->error) < 0 || !filled)
             return -1;
         skipped = team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
-        written += slices_cut(merge->team, &merge->window, merge->job->reports.count * STREAM_COUNT,
-                              merge->cuts);
+        written +=
+            slices_cut(merge->team, &merge->window, window_source_count(merge->job), merge->cuts);
         if (exchange_slices(merge) < 0)
             return -1;
         format_slice(merge);

@@ -5,13 +5,17 @@ enum { SMALLEST_BATCH = 512, LARGEST_BATCH = 32768 };
 
 static struct key head_key(const struct source *source)
 {
-    int64_t time = clock_map_apply(&source->report->clock, stream_record(&source->reader)->time);
-    return (struct key){time, source->number};
+    const struct record *head = stream_record(&source->reader);
+    if (source->report == NULL)
+        return (struct key){head->time, head->layout};
+    return (struct key){clock_map_apply(&source->report->clock, head->time), source->number};
 }
 
 int window_open(struct window *window, struct job *job, size_t capacity, struct error *error)
 {
-    *window = (struct window){.capacity = capacity};
+    *window = (struct window){.job = job, .capacity = capacity};
+    if (job->message_path != NULL)
+        array_push(&window->sources, (struct source){.number = STREAM_ARROWS});
     for (uint32_t i = 0; i < job->reports.count * STREAM_COUNT; i++) {
         struct job_report *member = &job->reports.items[i / STREAM_COUNT];
         if (member->stage_path != NULL)
@@ -21,7 +25,8 @@ int window_open(struct window *window, struct job *job, size_t capacity, struct 
     for (size_t i = 0; i < window->sources.count; i++) {
         struct source *source = &window->sources.items[i];
         size_t share = capacity / 2 / window->sources.count;
-        if (stream_open(&source->reader, source->report->stage_path, source->number % STREAM_COUNT,
+        const char *path = source->report != NULL ? source->report->stage_path : job->message_path;
+        if (stream_open(&source->reader, path, source->number % STREAM_COUNT,
                         LESSER(GREATER(share, SMALLEST_BATCH), LARGEST_BATCH), error) < 0)
             return -1;
         window->total += (int64_t)source->reader.length;
@@ -31,41 +36,38 @@ int window_open(struct window *window, struct job *job, size_t capacity, struct 
     return 0;
 }
 
-static void renumber_values(const struct job_report *member, const struct record *staged,
-                            int64_t *values)
+static void renumber_values(const struct job *job, const struct job_report *member,
+                            const struct record *staged, int64_t *values)
 {
     if (staged->kind == RECORD_ARROW) {
         values[ARROW_RECEIVER] = member->row_of[values[ARROW_RECEIVER]];
         return;
     }
-    const struct catalog *catalog = &member->report.catalog;
-    const uint32_t *types = catalog->layouts.items[staged->layout].types;
-    for (size_t i = 0; i < staged->value_count; i++) {
-        if (catalog->types.items[types[i]].list != NULL)
-            values[i] = member->value_of_name[values[i]];
-    }
+    const uint32_t *types = member->report.catalog.layouts.items[staged->layout].types;
+    for (size_t i = 0; i < staged->value_count; i++)
+        values[i] = job_value_of(job, member, types[i], values[i]);
 }
 
-static void take_record(struct window *window, const struct source *source)
+static void take_record(struct window *window, const struct source *source, struct key key)
 {
     struct job_report *member = source->report;
     const struct record *staged = stream_record(&source->reader);
     array_push(&window->offsets, window->records.size);
 
     struct record *record = buffer_extend(&window->records, record_size(staged));
-    *record = (struct record){
-        .time = clock_map_apply(&member->clock, staged->time),
-        .partner = clock_map_apply(&member->clock, staged->partner),
-        .row = member->row_of[staged->row],
-        .layout = staged->kind == RECORD_ARROW ? 0 : member->layout_of[staged->layout],
-        .kind = staged->kind,
-        .value_count = staged->value_count,
-        .source = source->number,
-    };
+    *record = *staged;
+    record->time = key.major;
+    record->source = (uint32_t)key.minor;
     int64_t *values = (int64_t *)(record + 1);
     for (size_t i = 0; i < staged->value_count; i++)
         values[i] = stream_values(&source->reader)[i];
-    renumber_values(member, staged, values);
+    if (member == NULL)
+        return;
+
+    record->partner = clock_map_apply(&member->clock, staged->partner);
+    record->row = member->row_of[staged->row];
+    record->layout = staged->kind == RECORD_ARROW ? 0 : member->layout_of[staged->layout];
+    renumber_values(window->job, member, staged, values);
     member->clipped +=
         staged->kind == RECORD_BEGIN && clock_map_clips(&member->clock, staged->time);
 }
@@ -73,8 +75,10 @@ static void take_record(struct window *window, const struct source *source)
 static bool skip_if_repeated(const struct source *source, int64_t time)
 {
     const struct record *staged = stream_record(&source->reader);
+    if (source->report == NULL || staged->kind != RECORD_SAMPLE)
+        return false;
     struct repeats *repeats = &source->report->repeats[staged->row];
-    if (staged->kind != RECORD_SAMPLE || time > repeats->until)
+    if (time > repeats->until)
         return false;
     repeats->samples++;
     repeats->values += staged->value_count;
@@ -88,7 +92,7 @@ int window_fill(struct window *window)
         if (skip_if_repeated(source, heap_top(&window->heads)->key.major))
             window->skipped++;
         else
-            take_record(window, source);
+            take_record(window, source, heap_top(&window->heads)->key);
         if (stream_advance(&source->reader) < 0)
             return -1;
         if (stream_record(&source->reader) != NULL)

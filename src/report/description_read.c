@@ -26,6 +26,29 @@ static category_set read_categories(const json_t *object)
     return categories & ALL_CATEGORIES;
 }
 
+static struct mpi_record read_mpi_record(const json_t *json)
+{
+    return (struct mpi_record){
+        .init = {integer_at(json, "init_start", NO_TIME), integer_at(json, "init_end", NO_TIME)},
+        .since = integer_at(json, "since", NO_TIME),
+        .until = integer_at(json, "until", 0),
+        .has_finalize = json_is_true(json_object_get(json, "has_finalize")),
+        .blind_calls = integer_at(json, "blind_calls", 0),
+    };
+}
+
+static struct communicator read_communicator(const json_t *json)
+{
+    return (struct communicator){
+        .identity = (uint64_t)integer_at(json, "identity", 0),
+        .process = (uint32_t)integer_at(json, "process", 0),
+        .rank = (int32_t)integer_at(json, "rank", NO_RANK),
+        .size = (int32_t)integer_at(json, "size", 0),
+        .of_nccl = json_is_true(json_object_get(json, "of_nccl")),
+        .made_in_capture = json_is_true(json_object_get(json, "made_in_capture")),
+    };
+}
+
 static void read_machine(struct report *report, const json_t *root)
 {
     size_t i = 0;
@@ -37,6 +60,10 @@ static void read_machine(struct report *report, const json_t *root)
         process->nccl_rank = integer_at(item, "nccl_rank", 0);
         process->nccl_size = integer_at(item, "nccl_size", 0);
         process->categories = read_categories(item);
+        process->mpi = read_mpi_record(json_object_get(item, "mpi"));
+    }
+    json_array_foreach (json_object_get(root, "communicators"), i, item) {
+        report_add_communicator(report, read_communicator(item));
     }
     json_array_foreach (json_object_get(root, "gpus"), i, item) {
         uint32_t gpu = report_add_gpu(report, integer_at(item, "index", 0), string_at(item, "uuid"),

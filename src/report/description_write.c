@@ -25,16 +25,39 @@ static json_t *write_variable_ranks(const struct report *report)
     return ranks;
 }
 
+static json_t *write_mpi_record(const struct mpi_record *record)
+{
+    return json_pack(
+        "{so so so sI sb sI}", "init_start", optional_integer(record->init.start, NO_TIME),
+        "init_end", optional_integer(record->init.end, NO_TIME), "since",
+        optional_integer(record->since, NO_TIME), "until", (json_int_t)record->until,
+        "has_finalize", record->has_finalize, "blind_calls", (json_int_t)record->blind_calls);
+}
+
+static json_t *write_communicators(const struct report *report)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < report->communicators.count; i++) {
+        const struct communicator *own = &report->communicators.items[i];
+        json_array_append_new(
+            list, json_pack("{sI sI si si sb sb}", "identity", (json_int_t)own->identity, "process",
+                            (json_int_t)own->process, "rank", own->rank, "size", own->size,
+                            "of_nccl", own->of_nccl, "made_in_capture", own->made_in_capture));
+    }
+    return list;
+}
+
 static json_t *write_processes(const struct report *report)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < report->processes.count; i++) {
         const struct process *process = &report->processes.items[i];
-        json_array_append_new(list, json_pack("{sI so sI sI so}", "id", (json_int_t)process->id,
+        json_array_append_new(list, json_pack("{sI so sI sI so so}", "id", (json_int_t)process->id,
                                               "rank", optional_integer(process->rank, NO_RANK),
                                               "nccl_rank", (json_int_t)process->nccl_rank,
                                               "nccl_size", (json_int_t)process->nccl_size,
-                                              "categories", write_categories(process->categories)));
+                                              "categories", write_categories(process->categories),
+                                              "mpi", write_mpi_record(&process->mpi)));
     }
     return list;
 }
@@ -137,6 +160,7 @@ void description_write(const struct report *report, struct buffer *out)
     json_object_set_new(root, "variable_ranks", write_variable_ranks(report));
     json_object_set_new(root, "categories", write_categories(report->categories));
     json_object_set_new(root, "processes", write_processes(report));
+    json_object_set_new(root, "communicators", write_communicators(report));
     json_object_set_new(root, "gpus", write_gpus(report));
     json_object_set_new(root, "ports", write_ports(report));
     json_object_set_new(root, "rows", write_rows(report));

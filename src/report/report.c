@@ -13,6 +13,8 @@ const char *const SHORTFALL_KEYS[SHORTFALL_COUNT] = {
     [SHORTFALL_NCCL_GROUP_UNCLEAR] = "nccl_group_unclear",
 };
 
+const struct mpi_record NO_MPI_RECORD = {.init = {NO_TIME, NO_TIME}, .since = NO_TIME};
+
 void report_init(struct report *report)
 {
     *report = (struct report){.wall_start = NO_TIME, .system_start = NO_TIME};
@@ -25,7 +27,8 @@ uint32_t report_add_process(struct report *report, int64_t id)
 {
     uint32_t index = dictionary_add(&report->process_keys, &id, sizeof id);
     if (index == report->processes.count)
-        array_push(&report->processes, (struct process){.id = id, .rank = NO_RANK});
+        array_push(&report->processes,
+                   (struct process){.id = id, .rank = NO_RANK, .mpi = NO_MPI_RECORD});
     return index;
 }
 
@@ -36,6 +39,16 @@ uint32_t report_add_row(struct report *report, struct row row)
         array_push(&report->rows, row);
         array_push(&report->row_names, NULL);
     }
+    return index;
+}
+
+uint32_t report_add_communicator(struct report *report, struct communicator communicator)
+{
+    uint64_t key[] = {communicator.identity,
+                      2 * (uint64_t)communicator.process + communicator.of_nccl};
+    uint32_t index = dictionary_add(&report->communicator_keys, key, sizeof key);
+    if (index == report->communicators.count)
+        array_push(&report->communicators, communicator);
     return index;
 }
 
@@ -106,6 +119,7 @@ void report_free(struct report *report)
         free(report->tallies.items[i].table);
     free(report->host);
     array_free(&report->processes);
+    array_free(&report->communicators);
     array_free(&report->gpus);
     array_free(&report->ports);
     array_free(&report->rows);
@@ -115,4 +129,5 @@ void report_free(struct report *report)
     catalog_free(&report->catalog);
     dictionary_free(&report->process_keys);
     dictionary_free(&report->row_keys);
+    dictionary_free(&report->communicator_keys);
 }

@@ -1,7 +1,6 @@
 #include "stage/format.h"
 
-#include "report/record.h"
-#include "report/sync_point.h"
+#include "report/operation.h"
 
 const struct stream_tables STREAM_TABLES[STREAM_COUNT] = {
     [STREAM_EVENTS] = {"event_records", "event_values"},
@@ -26,15 +25,27 @@ hid_t stage_record_type(void)
     return type;
 }
 
-hid_t stage_sync_point_type(void)
+hid_t stage_operation_type(void)
 {
     static hid_t type;
     if (type == 0) {
-        type = H5Tcreate(H5T_COMPOUND, sizeof(struct sync_point));
-        ADD_MEMBER(type, sync_point, enter, H5T_NATIVE_INT64);
-        ADD_MEMBER(type, sync_point, leave, H5T_NATIVE_INT64);
-        ADD_MEMBER(type, sync_point, slot, H5T_NATIVE_UINT32);
-        ADD_MEMBER(type, sync_point, signature, H5T_NATIVE_UINT32);
+        type = H5Tcreate(H5T_COMPOUND, sizeof(struct operation));
+        ADD_MEMBER(type, operation, call.start, H5T_NATIVE_INT64);
+        ADD_MEMBER(type, operation, call.end, H5T_NATIVE_INT64);
+        ADD_MEMBER(type, operation, wait.start, H5T_NATIVE_INT64);
+        ADD_MEMBER(type, operation, wait.end, H5T_NATIVE_INT64);
+        ADD_MEMBER(type, operation, size, H5T_NATIVE_INT64);
+        ADD_MEMBER(type, operation, order, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, row, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, wait_row, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, communicator, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, peer, H5T_NATIVE_INT32);
+        ADD_MEMBER(type, operation, tag, H5T_NATIVE_INT32);
+        ADD_MEMBER(type, operation, kind, H5T_NATIVE_UINT16);
+        ADD_MEMBER(type, operation, style, H5T_NATIVE_UINT16);
+        ADD_MEMBER(type, operation, meetings, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, replies, H5T_NATIVE_UINT32);
+        ADD_MEMBER(type, operation, last_send, H5T_NATIVE_INT64);
     }
     return type;
 }

@@ -28,17 +28,18 @@ int stage_read_text(const char *path, const char *table, struct buffer *out, str
     return h5_close(&file) | result;
 }
 
-int stage_read_sync_points(const char *path, sync_points *points, struct error *error)
+int stage_read_operations(const char *path, uint64_t first, size_t most, operation_list *list,
+                          struct error *error)
 {
     struct h5_file file;
-    uint64_t count = 0;
-    int result = open_table(&file, path, STAGE_SYNC_POINTS, &count, error);
-    if (result == 0) {
-        array_reserve(points, count);
-        result = h5_read_range(&file, STAGE_SYNC_POINTS, stage_sync_point_type(), 0, count,
-                               points->items + points->count);
-    }
-    points->count += result == 0 ? count : 0;
+    uint64_t length = 0;
+    int result = open_table(&file, path, STAGE_OPERATIONS, &length, error);
+    size_t count = result == 0 ? LESSER(most, length - first) : 0;
+    list->count = 0;
+    array_reserve(list, count);
+    result |=
+        h5_read_range(&file, STAGE_OPERATIONS, stage_operation_type(), first, count, list->items);
+    list->count = result == 0 ? count : 0;
     return h5_close(&file) | result;
 }
 

@@ -13,7 +13,13 @@ int stage_create(struct stage_writer *writer, const char *path, struct error *er
         h5_appender_open(&writer->values[i], &writer->file, STREAM_TABLES[i].values,
                          H5T_NATIVE_INT64);
     }
+    h5_appender_open(&writer->operations, &writer->file, STAGE_OPERATIONS, stage_operation_type());
     return 0;
+}
+
+int stage_add_operation(struct stage_writer *writer, const struct operation *operation)
+{
+    return h5_append(&writer->operations, operation, 1);
 }
 
 int stage_append(struct stage_writer *writer, enum stage_stream stream, const struct record *record,
@@ -26,7 +32,7 @@ int stage_append(struct stage_writer *writer, enum stage_stream stream, const st
 
 static int close_streams(struct stage_writer *writer)
 {
-    int result = 0;
+    int result = h5_appender_close(&writer->operations);
     for (size_t i = 0; i < STREAM_COUNT; i++) {
         result |= h5_appender_close(&writer->records[i]);
         result |= h5_appender_close(&writer->values[i]);
@@ -40,19 +46,22 @@ static int write_bytes(struct h5_file *file, const char *table, const struct buf
 }
 
 int stage_finish(struct stage_writer *writer, const struct report *report,
-                 const struct buffer *names, const sync_points *points)
+                 const struct buffer *names)
 {
-    struct h5_file *file = &writer->file;
     struct buffer description = {0};
     description_write(report, &description);
-    bool written = close_streams(writer) == 0 &&
-                   write_bytes(file, STAGE_DESCRIPTION, &description) == 0 &&
-                   write_bytes(file, STAGE_NAMES, names) == 0 &&
-                   h5_write_table(file, STAGE_SYNC_POINTS, stage_sync_point_type(), points->items,
-                                  points->count) == 0 &&
-                   h5_set_attribute(file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
+    bool written = write_bytes(&writer->file, STAGE_DESCRIPTION, &description) == 0 &&
+                   write_bytes(&writer->file, STAGE_NAMES, names) == 0 && stage_close(writer) == 0;
     buffer_free(&description);
-    return h5_close(file) == 0 && written ? 0 : -1;
+    return written ? 0 : -1;
+}
+
+int stage_close(struct stage_writer *writer)
+{
+    bool written =
+        close_streams(writer) == 0 &&
+        h5_set_attribute(&writer->file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
+    return h5_close(&writer->file) == 0 && written ? 0 : -1;
 }
 
 void stage_abandon(struct stage_writer *writer)

@@ -146,23 +146,29 @@ static hid_t create_growing_table(const struct h5_appender *appender)
     return dataset;
 }
 
-static int write_pending(struct h5_appender *appender, size_t count)
+int h5_write_range(struct h5_appender *appender, uint64_t first, size_t count, const void *items)
 {
     errno = 0;
     if (appender->dataset == 0)
         appender->dataset = create_growing_table(appender);
+    appender->written = GREATER(appender->written, first + count);
     if (check(appender->file, "write",
-              H5Dset_extent(appender->dataset, &(hsize_t){appender->written + count})) < 0)
+              H5Dset_extent(appender->dataset, &(hsize_t){appender->written})) < 0)
         return -1;
 
-    hid_t range = select_range(appender->dataset, appender->written, count);
+    hid_t range = select_range(appender->dataset, first, count);
     hid_t memory = H5Screate_simple(1, &(hsize_t){count}, NULL);
-    int result = check(appender->file, "write",
-                       H5Dwrite(appender->dataset, appender->type, memory, range, H5P_DEFAULT,
-                                appender->pending.bytes));
+    int result =
+        check(appender->file, "write",
+              H5Dwrite(appender->dataset, appender->type, memory, range, H5P_DEFAULT, items));
     H5Sclose(memory);
     H5Sclose(range);
-    appender->written += count;
+    return result;
+}
+
+static int write_pending(struct h5_appender *appender, size_t count)
+{
+    int result = h5_write_range(appender, appender->written, count, appender->pending.bytes);
     buffer_drop_front(&appender->pending, count * appender->item_size);
     return result;
 }

@@ -17,7 +17,8 @@ struct header {
 };
 
 struct run {
-    uint64_t next, end; /* the bytes of the file that are still to be read */
+    uint64_t begin, end; /* its bytes in the file */
+    uint64_t next;       /* the first that is still to be read */
     struct buffer loaded;
     size_t position; /* of the current item in `loaded` */
 };
@@ -59,7 +60,7 @@ static int spill_run(struct sorter *sorter)
     }
     uint64_t begin = sorter->spilled_bytes;
     sorter->spilled_bytes += sorter->items.size;
-    array_push(&sorter->runs, (struct run){.next = begin, .end = sorter->spilled_bytes});
+    array_push(&sorter->runs, (struct run){.begin = begin, .end = sorter->spilled_bytes});
 
     array_sort(&sorter->order, compare_entries);
     for (size_t i = 0; i < sorter->order.count; i++) {
@@ -129,6 +130,7 @@ static int merge_runs(struct sorter *sorter, struct heap *heads,
                       int (*take)(void *context, const void *item), void *context)
 {
     for (size_t i = 0; i < sorter->runs.count; i++) {
+        sorter->runs.items[i].next = sorter->runs.items[i].begin;
         if (load_item(sorter, &sorter->runs.items[i]) < 0)
             return -1;
         heap_push(heads, current_item(&sorter->runs.items[i])->key, i);
@@ -162,7 +164,7 @@ int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *i
         return 0;
     }
 
-    if (spill_run(sorter) < 0 || h5_appender_close(&sorter->spill) < 0)
+    if ((sorter->order.count > 0 && spill_run(sorter) < 0) || h5_appender_close(&sorter->spill) < 0)
         return -1;
     buffer_free(&sorter->items);
     array_free(&sorter->order);

@@ -1,42 +1,8 @@
 #include "summary/closing.h"
 
+#include "summary/amounts.h"
 #include "summary/summary.h"
 #include "summary/untranslated.h"
-
-#include <inttypes.h>
-
-static void put_grouped(struct buffer *out, int64_t number)
-{
-    int64_t scale = 1;
-    while (number / scale >= 1000)
-        scale *= 1000;
-    buffer_printf(out, "%" PRId64, number / scale);
-    for (; scale > 1; scale /= 1000)
-        buffer_printf(out, ",%03" PRId64, number % scale / (scale / 1000));
-}
-
-static void put_count(struct buffer *out, size_t count, const char *noun)
-{
-    put_grouped(out, (int64_t)count);
-    buffer_printf(out, " %s%s", noun, count == 1 ? "" : "s");
-}
-
-/* Three digits, in the first of the units, each 1000 times the last, that needs no more. */
-static void put_scaled(struct buffer *out, int64_t amount, const char *const *units, size_t count)
-{
-    double value = (double)amount;
-    size_t unit = 0;
-    for (; value >= 999.5 && unit + 1 < count; unit++)
-        value /= 1000;
-    int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    buffer_printf(out, "%.*f %s", decimals, value, units[unit]);
-}
-
-static void put_time(struct buffer *out, int64_t nanoseconds)
-{
-    static const char *const UNITS[] = {"ns", "us", "ms", "s"};
-    put_scaled(out, nanoseconds, UNITS, COUNT_OF(UNITS));
-}
 
 static void put_job(struct buffer *out, const struct job *job, const struct totals *totals)
 {
@@ -64,32 +30,61 @@ static void put_events(struct buffer *out, const struct totals *totals)
     buffer_printf(out, "\n");
 }
 
+static void put_messages(struct buffer *out, const struct message_counts *counts)
+{
+    int64_t left_out = 0;
+    size_t commonest = OUTCOME_DRAWN + 1;
+    for (size_t i = commonest; i < OUTCOME_COUNT; i++) {
+        left_out += counts->sends[i];
+        commonest = counts->sends[i] > counts->sends[commonest] ? i : commonest;
+    }
+    if (left_out + counts->sends[OUTCOME_DRAWN] == 0)
+        return;
+    buffer_printf(out, "  MPI:     ");
+    put_count(out, (size_t)counts->sends[OUTCOME_DRAWN], "message");
+    buffer_printf(out, " drawn");
+    if (left_out > 0) {
+        buffer_printf(out, ", and ");
+        put_grouped(out, left_out);
+        buffer_printf(out, " left out (%s%s)", counts->sends[commonest] < left_out ? "mostly " : "",
+                      OUTCOME_KEYS[commonest]);
+    }
+    buffer_printf(out, "\n");
+}
+
 static void put_clocks(struct buffer *out, const struct job *job)
 {
     size_t unchecked = 0;
+    size_t unbounded = 0;
     int64_t largest_offset = 0;
-    int64_t largest_doubt = 0;
+    int64_t largest_bound = NO_BOUND;
     for (size_t i = 0; i < job->nodes.count; i++) {
-        const struct clock_fit *fit = &job->nodes.items[i].clock;
+        const struct clock_fit *fit = &job->clocks[i];
         unchecked += fit->evidence == EVIDENCE_NONE;
-        int64_t doubt = GREATER(llabs(fit->offset - fit->low), llabs(fit->high - fit->offset));
+        unbounded += fit->evidence < EVIDENCE_REFERENCE && fit->error_bound == NO_BOUND;
         largest_offset = GREATER(largest_offset, llabs(fit->offset));
-        largest_doubt = GREATER(largest_doubt, doubt);
+        largest_bound = GREATER(largest_bound, fit->error_bound);
     }
 
     buffer_printf(out, "  Clocks:  ");
+    if (job->choices->clock_mode != CLOCK_AUTO) {
+        buffer_printf(out, "not corrected (--clock=%s)\n", CLOCK_MODES[job->choices->clock_mode]);
+        return;
+    }
     if (unchecked + 1 == job->nodes.count) {
-        buffer_printf(out, "wall clocks as recorded, with no MPI calls to check them by\n");
+        buffer_printf(out, "wall clocks as recorded, with no communication to check them by\n");
         return;
     }
     buffer_printf(out, "corrected by up to ");
     put_time(out, largest_offset);
-    buffer_printf(out, " from MPI calls, give or take ");
-    put_time(out, largest_doubt);
-    if (unchecked > 0) {
+    if (largest_bound != NO_BOUND) {
+        buffer_printf(out, ", give or take ");
+        put_time(out, largest_bound);
+    }
+    if (unchecked + unbounded > 0) {
         buffer_printf(out, "; ");
-        put_count(out, unchecked, "host");
-        buffer_printf(out, " left as recorded");
+        put_count(out, unchecked + unbounded, "host");
+        buffer_printf(out, " with too little evidence for a bound");
     }
     buffer_printf(out, "\n");
 }
@@ -112,10 +107,9 @@ static void put_untranslated(struct buffer *out, const struct job *job)
 
 void closing_format(const struct job *job, const struct outcome *outcome, struct buffer *out)
 {
-    static const char *const SIZE_UNITS[] = {"bytes", "kB", "MB", "GB", "TB"};
     buffer_printf(out, "%s %s (", outcome->written ? "Wrote" : "Would have written",
                   outcome->trace_path);
-    put_scaled(out, outcome->trace_bytes, SIZE_UNITS, COUNT_OF(SIZE_UNITS));
+    put_size(out, outcome->trace_bytes);
     buffer_printf(out, ") from ");
     put_count(out, job->reports.count, "report");
     buffer_printf(out, " in %.1f s.\n", outcome->seconds);
@@ -123,6 +117,7 @@ void closing_format(const struct job *job, const struct outcome *outcome, struct
     struct totals totals = summary_totals(job);
     put_job(out, job, &totals);
     put_events(out, &totals);
+    put_messages(out, &job->messages);
     if (job->nodes.count > 1)
         put_clocks(out, job);
 

@@ -10,6 +10,8 @@ static const char *const EVIDENCE_KEYS[] = {
     [EVIDENCE_NONE] = "none",
     [EVIDENCE_REFERENCE] = "reference",
     [EVIDENCE_COLLECTIVES] = "mpi_collectives",
+    [EVIDENCE_NCCL] = "nccl_collectives",
+    [EVIDENCE_MESSAGES] = "mpi_messages",
     [EVIDENCE_MPI_INIT] = "mpi_init",
 };
 
@@ -22,6 +24,8 @@ struct totals summary_totals(const struct job *job)
             totals.events[j] += report->events[j];
         totals.arrows += report->arrows;
     }
+    for (size_t i = 0; i < job->tasks.count; i++)
+        totals.blind_calls += job->tasks.items[i].mpi->blind_calls;
     for (size_t i = 0; i < job->gpus.count; i++)
         totals.gpus_used += job->gpus.items[i].user != NO_INDEX;
     return totals;
@@ -73,19 +77,53 @@ static void describe_events(json_t *json, const int64_t *events, int64_t arrows)
     set_integer(json, "arrows", arrows);
 }
 
+static void describe_outcomes(json_t *json, const int64_t *counts)
+{
+    for (size_t i = OUTCOME_DRAWN + 1; i < OUTCOME_COUNT; i++) {
+        if (counts[i] > 0)
+            set_integer(json, OUTCOME_KEYS[i], counts[i]);
+    }
+}
+
+static void describe_messages(json_t *json, const struct job *job)
+{
+    const struct message_counts *counts = &job->messages;
+    set_integer(json, "drawn", counts->sends[OUTCOME_DRAWN]);
+    json_t *bases = add_object(json, "matched_by");
+    for (size_t i = 0; i < BASIS_KIND_COUNT; i++)
+        set_integer(bases, BASIS_KEYS[i], counts->drawn_by[i]);
+    set_integer(json, "timing_witnesses", counts->timing_witnesses);
+    set_integer(json, "backwards", counts->backwards);
+    describe_outcomes(add_object(json, "left_out"), counts->sends);
+    describe_outcomes(add_object(json, "receives_without_send"), counts->lone_receives);
+    set_integer(json, "calls_without_details", summary_totals(job).blind_calls);
+}
+
+static void describe_clock(json_t *json, const struct job *job, size_t node)
+{
+    const struct clock_fit *fit = &job->clocks[node];
+    bool applied = job->choices->clock_mode == CLOCK_AUTO;
+    bool is_reference = fit->evidence == EVIDENCE_REFERENCE;
+    set_integer(json, "offset_ns", applied ? fit->offset : 0);
+    json_object_set_new(json, "drift_ppm", json_real(applied ? fit->drift * 1e6 : 0));
+    json_object_set_new(json, "piecewise", json_boolean(applied && fit->piecewise));
+    set_text(json, "evidence", EVIDENCE_KEYS[fit->evidence]);
+    set_text(json, "relative_to", fit->anchor != node ? job->nodes.items[fit->anchor].name : NULL);
+    set_optional(json, "error_bound_ns", is_reference ? 0 : fit->error_bound,
+                 is_reference || (applied && fit->error_bound != NO_BOUND));
+    set_optional(json, "lower_bound_ns", fit->range.low, fit->range.low > -UNLIMITED);
+    set_optional(json, "upper_bound_ns", fit->range.high, fit->range.high < UNLIMITED);
+    int64_t calls = (fit->links[EVIDENCE_COLLECTIVES] + fit->links[EVIDENCE_NCCL] + 1) / 2;
+    set_integer(json, "calls", fit->evidence == EVIDENCE_MPI_INIT ? 1 : is_reference ? 0 : calls);
+    set_integer(json, "messages", is_reference ? 0 : fit->links[EVIDENCE_MESSAGES]);
+    set_integer(json, "contradictions", fit->contradictions);
+}
+
 static void describe_host(json_t *json, const struct job *job, size_t index)
 {
-    const struct node *node = &job->nodes.items[index];
     set_integer(json, "node", (int64_t)index + 1);
-    set_text(json, "name", node->name);
-
-    json_t *clock = add_object(json, "clock");
-    bool bounded = node->clock.calls > 0;
-    set_integer(clock, "offset_ns", node->clock.offset);
-    set_text(clock, "evidence", EVIDENCE_KEYS[node->clock.evidence]);
-    set_integer(clock, "calls", node->clock.calls);
-    set_optional(clock, "lower_bound_ns", node->clock.low, bounded);
-    set_optional(clock, "upper_bound_ns", node->clock.high, bounded);
+    set_text(json, "name", job->nodes.items[index].name);
+    describe_clock(add_object(json, "clock"), job, index);
 }
 
 static void describe_gpu(json_t *json, const struct job *job, const struct job_gpu *gpu)
@@ -178,6 +216,9 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
     list_untranslated(add_array(root, "untranslated"), job);
     set_text(root, "task_order", job->task_order);
 
+    set_text(root, "clock_mode", CLOCK_MODES[job->choices->clock_mode]);
+    describe_messages(add_object(root, "messages"), job);
+
     json_t *hosts = add_array(root, "hosts");
     for (size_t i = 0; i < job->nodes.count; i++)
         describe_host(add_item(hosts), job, i);
@@ -193,7 +234,7 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
     for (size_t i = 0; i < job->reports.count; i++)
         describe_report(add_item(reports), &job->reports.items[i]);
 
-    json_dump_callback(root, append_text, out, JSON_INDENT(2));
+    json_dump_callback(root, append_text, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     buffer_printf(out, "\n");
     json_decref(root);
 }

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "encoding/nvtx_types.h"
 #include "paraver/row.h"
+#include "summary/amounts.h"
+#include "summary/summary.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -91,19 +93,80 @@ static void format_report_warning(const struct job *job, size_t warning, struct 
         buffer_printf(lines, ": %s\n", REPORT_WARNINGS[warning].text);
 }
 
+static int64_t large_offset(const struct job *job, size_t node)
+{
+    enum { LARGE_NS = 1000000000 };
+    return llabs(job->clocks[node].offset) > LARGE_NS ? llabs(job->clocks[node].offset) : 0;
+}
+
+static int64_t step(const struct job *job, size_t node)
+{
+    return llabs(job->clocks[node].step);
+}
+
+static int64_t wall_step(const struct job *job, size_t node)
+{
+    return llabs(job->nodes.items[node].wall_step);
+}
+
+/* The text has a time between its two parts. */
+static const struct {
+    int64_t (*amount)(const struct job *job, size_t node);
+    const char *before, *after;
+} CLOCK_WARNINGS[] = {
+    {large_offset, "the wall clock is off by ", ". Tell the cluster's administrators."},
+    {step, "the clock steps by ", " during the capture. Times near the step are unreliable."},
+    {wall_step, "the wall clock steps by ", " between the starts of two captures."},
+};
+
+/* One line for the worst host. */
+static void format_clock_warning(const struct job *job, size_t warning, struct buffer *lines)
+{
+    size_t worst = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < job->nodes.count; i++) {
+        int64_t amount = CLOCK_WARNINGS[warning].amount(job, i);
+        count += amount > 0;
+        worst = amount > CLOCK_WARNINGS[warning].amount(job, worst) ? i : worst;
+    }
+    if (count == 0)
+        return;
+    buffer_printf(lines, "on %s", job->nodes.items[worst].name);
+    if (count > 1)
+        buffer_printf(lines, ", the worst of %zu hosts,", count);
+    buffer_printf(lines, " %s", CLOCK_WARNINGS[warning].before);
+    put_time(lines, CLOCK_WARNINGS[warning].amount(job, worst));
+    buffer_printf(lines, "%s\n", CLOCK_WARNINGS[warning].after);
+}
+
+static void format_message_warnings(const struct job *job, struct buffer *lines)
+{
+    int64_t contradictions = 0;
+    for (size_t i = 0; i < job->nodes.count; i++)
+        contradictions += job->clocks[i].contradictions;
+    contradictions = GREATER(contradictions / 2, job->messages.sends[OUTCOME_CONTRADICTION]);
+    if (contradictions > 0)
+        buffer_printf(lines,
+                      "%" PRId64 " of the messages and collectives fit no clock offset or size, "
+                      "and were set aside. Check that the reports come from one run.\n",
+                      contradictions);
+    if (job->messages.sends[OUTCOME_NOT_ALIGNED] > job->messages.sends[OUTCOME_DRAWN] / 20)
+        buffer_printf(lines,
+                      "%" PRId64 " MPI messages are not drawn, because the captures do not show "
+                      "which send each receive took. Capture more steps, or from MPI_Init.\n",
+                      job->messages.sends[OUTCOME_NOT_ALIGNED]);
+}
+
 void warnings_format(const struct job *job, struct buffer *lines)
 {
     for (size_t i = 0; i < COUNT_OF(REPORT_WARNINGS); i++)
         format_report_warning(job, i, lines);
 
-    size_t contradicted = 0;
-    for (size_t i = 0; i < job->nodes.count; i++)
-        contradicted += job->nodes.items[i].clock.contradicted;
-    if (contradicted > 0)
-        buffer_printf(lines,
-                      "on %zu of %zu hosts the MPI collectives fit no clock offset, and were not "
-                      "used for alignment. Check that the reports come from one run.\n",
-                      contradicted, job->nodes.count);
+    if (job->mixture != NULL)
+        buffer_printf(lines, "%s\n", job->mixture);
+    for (size_t i = 0; i < COUNT_OF(CLOCK_WARNINGS); i++)
+        format_clock_warning(job, i, lines);
+    format_message_warnings(job, lines);
 
     if (job->rows.count > PARAVER_MOST_ROWS)
         buffer_printf(lines,
@@ -128,6 +191,11 @@ void notes_format(const struct job *job, struct buffer *lines)
             (subject->nvtx_domain == NULL || !has_domain(job, subject->nvtx_domain)))
             buffer_printf(lines, "%s was asked for, but no report holds any.\n", subject->name);
     }
+
+    if ((job->present & SET_OF(CATEGORY_MPI_CALLS)) != 0 && summary_totals(job).blind_calls > 0)
+        buffer_printf(lines,
+                      "some MPI calls have no recorded peer, so their messages are not drawn: see "
+                      "calls_without_details in the summary.\n");
 
     const char *variable = job->choices->rank_variable;
     if (variable != NULL && job->task_order != variable)

@@ -126,6 +126,20 @@ static struct link describe_graph(struct translation *translation, cells *row)
     return (struct link){.role = LINK_KERNEL};
 }
 
+/* NCCL's payloads reach its kernels whatever is asked for, because the clocks need them. */
+static int add_work(void *context, const struct interval *work)
+{
+    struct translation *translation = context;
+    const struct event_type *types = translation->report.catalog.types.items;
+    struct interval wanted = *work;
+    while (!translation_wants(translation, CATEGORY_NVTX) &&
+           types[wanted.pairs[wanted.pair_count - 1].type].category == CATEGORY_NVTX)
+        wanted.pair_count--;
+    return nccl_meetings_note_work(translation, work) == 0
+               ? timeline_add(&translation->timeline, &wanted)
+               : -1;
+}
+
 static int translate_work(void *context, cells *row)
 {
     struct gpu_scan *scan = context;
@@ -139,19 +153,21 @@ static int translate_work(void *context, cells *row)
     struct link link = scan->describe(translation, row);
     link.correlation = cell_integer(row, COLUMN_CORRELATION);
     event_put(translation, TYPE_CORRELATION, link.correlation);
-    if (graph_node != 0) {
+    if (graph_node != 0)
         event_put(translation, TYPE_GRAPH_NODE_ID, graph_node);
-        launches_recall_node(&translation->launches, process_id_of(global_pid), graph_node,
-                             &translation->event);
-    }
     if (cell_integer(row, COLUMN_GREEN_CONTEXT) != 0)
         event_put_cell(translation, TYPE_GREEN_CONTEXT, row, COLUMN_GREEN_CONTEXT);
+    if (graph_node != 0)
+        launches_recall_node(&translation->launches, process_id_of(global_pid), graph_node,
+                             &translation->event);
 
     uint32_t stream = translation_stream(translation, global_pid, cell_integer(row, COLUMN_DEVICE),
                                          cell_integer(row, COLUMN_STREAM));
     struct interval work = event_finish(translation, span, stream, OVERLAP_STREAM);
     if (translation_wants(translation, CATEGORY_CUDA_CALLS))
         work.link = link;
+    if (!translation->launches.has_notes)
+        return add_work(translation, &work);
     return launches_add_work(&translation->launches, process_id_of(global_pid), link.correlation,
                              &work);
 }
@@ -174,5 +190,5 @@ int translate_gpu_work(struct translation *translation)
                              &(struct gpu_scan){translation, KINDS[i].describe}) < 0)
             return -1;
     }
-    return launches_finish(&translation->launches);
+    return launches_finish(&translation->launches, add_work, translation);
 }

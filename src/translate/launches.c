@@ -11,15 +11,15 @@ struct item {
 };
 
 struct join {
-    struct timeline *timeline;
+    int (*take)(void *context, const struct interval *work);
+    void *context;
     int64_t process_id, correlation;
     pair_list noted, whole;
 };
 
-void launches_init(struct launches *launches, struct timeline *timeline, struct scratch scratch)
+void launches_init(struct launches *launches, struct scratch scratch, struct error *error)
 {
-    *launches = (struct launches){.timeline = timeline,
-                                  .sorted = sorter_create(scratch, "notes", timeline->error)};
+    *launches = (struct launches){.sorted = sorter_create(scratch, "notes", error)};
 }
 
 static int add_item(struct launches *launches, int64_t process_id, int64_t correlation,
@@ -87,8 +87,7 @@ void launches_recall_node(const struct launches *launches, int64_t process_id, i
 int launches_add_work(struct launches *launches, int64_t process_id, int64_t correlation,
                       const struct interval *work)
 {
-    return launches->has_notes ? add_item(launches, process_id, correlation, true, work)
-                               : timeline_add(launches->timeline, work);
+    return add_item(launches, process_id, correlation, true, work);
 }
 
 static int join_item(void *context, const void *sorted)
@@ -114,12 +113,13 @@ static int join_item(void *context, const void *sorted)
     pairs_append(&join->whole, join->noted.items, join->noted.count);
     work.pairs = join->whole.items;
     work.pair_count = join->whole.count;
-    return timeline_add(join->timeline, &work);
+    return join->take(join->context, &work);
 }
 
-int launches_finish(struct launches *launches)
+int launches_finish(struct launches *launches,
+                    int (*take)(void *context, const struct interval *work), void *context)
 {
-    struct join join = {.timeline = launches->timeline};
+    struct join join = {.take = take, .context = context};
     int result = sorter_drain(launches->sorted, join_item, &join);
     array_free(&join.noted);
     array_free(&join.whole);

@@ -1,7 +1,7 @@
 /* MPI calls. One call can be several rows, in any of the tables: a row for each request or for each
  * direction. So all rows are sorted together, and those of one call are joined. */
-#include "encoding/mpi_functions.h"
-#include "translate/mpi_sync.h"
+#include "translate/mpi_communicators.h"
+#include "translate/mpi_operations.h"
 #include "translate/translators.h"
 
 #include <string.h>
@@ -9,6 +9,7 @@
 enum {
     COLUMN_THREAD = FIRST_OWN_COLUMN,
     COLUMN_NAME,
+    COLUMN_REQUEST,
     COLUMN_COMMUNICATOR,
     COLUMN_SIZE,
     COLUMN_RECEIVE_SIZE,
@@ -21,6 +22,7 @@ static const char *const COLUMNS[] = {
     TIME_COLUMNS,
     [COLUMN_THREAD] = "globalTid",
     [COLUMN_NAME] = "textId",
+    [COLUMN_REQUEST] = "?requestHandle",
     [COLUMN_COMMUNICATOR] = "?commHandle",
     [COLUMN_SIZE] = "?size",
     [COLUMN_RECEIVE_SIZE] = "?recvSize",
@@ -44,35 +46,62 @@ static const struct {
 struct table_scan {
     struct translation *translation;
     enum builtin usual_type;
+    struct dictionary name_ids; /* numbers the kinds */
+    ARRAY(struct mpi_kind) kinds;
 };
 
 struct joining {
     struct translation *translation;
-    struct mpi_sync sync;
+    struct mpi_communicators communicators;
+    struct mpi_operations operations;
     struct mpi_call call; /* may still gain rows; its row is NO_INDEX before the first */
+    struct buffer requests;
 };
 
-static const struct mpi_side NO_SIDE = {-1, -1, -1};
+static const struct mpi_side NO_SIDE = {-1, WILDCARD, WILDCARD, false};
 
-static int add_row(struct translation *translation, struct mpi_call call, int64_t global_tid,
-                   struct mpi_function function)
+struct mpi_call mpi_call_of(struct mpi_kind kind, struct span span)
 {
-    call.row = translation_thread(translation, global_tid);
-    call.tally = translation->tally;
-    call.value = function.value;
-    call.name = translation_wants(translation, CATEGORY_MPI_CALLS)
-                    ? translation_name(translation, function.type, function.value, function.name)
-                    : (struct pair){function.type, function.value};
-
-    struct key key = {call.span.start, (int64_t)call.row << 32 | call.name.value};
-    return sorter_add_copy(translation->mpi_rows, key, &call, sizeof call);
+    return (struct mpi_call){
+        .span = span, .kind = kind, .root = -1, .send = NO_SIDE, .receive = NO_SIDE};
 }
 
-int translate_mpi_range(struct translation *translation, struct span span, int64_t global_tid,
-                        const char *function)
+struct mpi_kind mpi_kind_of(struct translation *translation, const char *function,
+                            enum builtin usual_type)
 {
-    struct mpi_call call = {.span = span, .root = -1, .send = NO_SIDE, .receive = NO_SIDE};
-    return add_row(translation, call, global_tid, mpi_function_named(function, TYPE_MPI_OTHER));
+    struct mpi_function known = mpi_function_named(function, usual_type);
+    struct pair name = translation_wants(translation, CATEGORY_MPI_CALLS)
+                           ? translation_name(translation, known.type, known.value, known.name)
+                           : (struct pair){known.type, known.value};
+    return (struct mpi_kind){name, known.value, mpi_roles_of(known.name)};
+}
+
+int mpi_add_row(struct translation *translation, struct mpi_call *call, int64_t global_tid,
+                const int64_t *requests)
+{
+    call->row = translation_thread(translation, global_tid);
+    call->tally = translation->tally;
+
+    struct key key = {call->span.start, (int64_t)call->row << 32 | call->kind.name.value};
+    size_t size = call->request_count * sizeof *requests;
+    struct mpi_call *added = sorter_add(translation->mpi_rows, key, sizeof *call + size);
+    if (added == NULL)
+        return -1;
+    *added = *call;
+    if (size > 0)
+        memcpy(added + 1, requests, size);
+    return 0;
+}
+
+static struct mpi_kind kind_in(struct table_scan *scan, cells *row)
+{
+    int64_t id = cell_integer(row, COLUMN_NAME);
+    uint32_t index = dictionary_add(&scan->name_ids, &id, sizeof id);
+    if (index == scan->kinds.count)
+        array_push(&scan->kinds,
+                   mpi_kind_of(scan->translation, database_string(scan->translation->database, id),
+                               scan->usual_type));
+    return scan->kinds.items[index];
 }
 
 static int64_t size_in(cells *row, int column)
@@ -83,17 +112,16 @@ static int64_t size_in(cells *row, int column)
 
 static int32_t number_in(cells *row, int column)
 {
-    int64_t number = cell_integer_or(row, column, -1);
-    return number >= 0 && number <= INT32_MAX ? (int32_t)number : -1;
+    return mpi_number(cell_integer_or(row, column, -1));
 }
 
 /* A row of MPI_Sendrecv stands for both sides, until a second one comes. */
-static void read_sides(struct mpi_call *call, cells *row, const char *name)
+static void read_sides(struct mpi_call *call, cells *row)
 {
     struct mpi_side side = {cell_integer_or(row, COLUMN_SIZE, -1), number_in(row, COLUMN_PEER),
-                            number_in(row, COLUMN_TAG)};
-    bool sends = strcasestr(name, "send") != NULL;
-    bool receives = strcasestr(name, "recv") != NULL;
+                            number_in(row, COLUMN_TAG), true};
+    bool sends = call->kind.roles & ROLE_SENDS;
+    bool receives = call->kind.roles & ROLE_RECEIVES;
     if (sends && receives && cell_is_null(row, COLUMN_PEER)) /* MPI_PROC_NULL */
         return;
     call->send = sends ? side : NO_SIDE;
@@ -103,20 +131,23 @@ static void read_sides(struct mpi_call *call, cells *row, const char *name)
 static int read_row(void *context, cells *row)
 {
     struct table_scan *scan = context;
-    struct translation *translation = scan->translation;
-    struct mpi_call call = {.communicator = cell_integer(row, COLUMN_COMMUNICATOR),
-                            .send_size = size_in(row, COLUMN_SIZE),
-                            .receive_size = size_in(row, COLUMN_RECEIVE_SIZE),
-                            .root = number_in(row, COLUMN_ROOT),
-                            .send = NO_SIDE,
-                            .receive = NO_SIDE};
-    if (!translation_span(translation, row, UNENDED_BOTH_ONLY, &call.span))
+    struct span span;
+    if (!translation_span(scan->translation, row, UNENDED_BOTH_ONLY, &span))
         return 0;
-    const char *name = database_string(translation->database, cell_integer(row, COLUMN_NAME));
-    if (scan->usual_type == TYPE_MPI_POINT_TO_POINT)
-        read_sides(&call, row, name);
-    return add_row(translation, call, cell_integer(row, COLUMN_THREAD),
-                   mpi_function_named(name, scan->usual_type));
+
+    struct mpi_call call = mpi_call_of(kind_in(scan, row), span);
+    call.has_details = scan->usual_type != TYPE_MPI_OTHER;
+    call.request_count = !cell_is_null(row, COLUMN_REQUEST);
+    call.communicator = cell_integer(row, COLUMN_COMMUNICATOR);
+    if (scan->usual_type != TYPE_MPI_POINT_TO_POINT) {
+        call.send_size = size_in(row, COLUMN_SIZE);
+        call.receive_size = size_in(row, COLUMN_RECEIVE_SIZE);
+        call.root = number_in(row, COLUMN_ROOT);
+    } else if (call.kind.roles & (ROLE_SENDS | ROLE_RECEIVES)) {
+        read_sides(&call, row);
+    }
+    return mpi_add_row(scan->translation, &call, cell_integer(row, COLUMN_THREAD),
+                       &(int64_t){cell_integer(row, COLUMN_REQUEST)});
 }
 
 /* Ranks and tags are written plus one, as Paraver shows 0 as no value. */
@@ -127,21 +158,18 @@ static void put_known(struct translation *translation, enum builtin type, int64_
         event_put(translation, type, value + plus);
 }
 
-static int finish_call(struct joining *joining)
+static int add_event(struct translation *translation, const struct mpi_call *call,
+                     uint32_t communicator)
 {
-    struct translation *translation = joining->translation;
-    const struct mpi_call *call = &joining->call;
-    if (call->row == NO_INDEX)
-        return 0;
-    mpi_sync_note(&joining->sync, call);
-    translation->tally = call->tally;
-    if (!translation_wants(translation, CATEGORY_MPI_CALLS))
-        return translation_leave_out(translation, REASON_NOT_REQUESTED);
-
-    event_put(translation, call->name.type, call->name.value);
-    if (call->name.type == TYPE_MPI_COLLECTIVE) {
+    event_put(translation, call->kind.name.type, call->kind.name.value);
+    if (call->kind.name.type == TYPE_MPI_COLLECTIVE) {
         event_put(translation, TYPE_MPI_SEND_SIZE, call->send_size);
         event_put(translation, TYPE_MPI_RECEIVE_SIZE, call->receive_size);
+    }
+    if (call->kind.name.type == TYPE_MPI_COLLECTIVE && communicator != NO_INDEX) {
+        if (call->root == translation->report.communicators.items[communicator].rank)
+            event_put(translation, TYPE_MPI_IS_ROOT, 1);
+        event_put(translation, TYPE_MPI_COMMUNICATOR, communicator);
     }
     put_known(translation, TYPE_MPI_ROOT, call->root, 1);
     put_known(translation, TYPE_MPI_DESTINATION, call->send.peer, 1);
@@ -153,26 +181,49 @@ static int finish_call(struct joining *joining)
     return event_add(translation, call->span, call->row, OVERLAP_CALL);
 }
 
-static int join_row(void *context, const void *item)
+static int finish_call(struct joining *joining)
 {
-    struct joining *joining = context;
+    struct translation *translation = joining->translation;
     struct mpi_call *call = &joining->call;
-    const struct mpi_call *next = item;
-    if (next->row != call->row || next->span.start != call->span.start ||
-        next->name.value != call->name.value) {
-        int result = finish_call(joining);
-        *call = *next;
-        return result;
-    }
+    if (call->row == NO_INDEX)
+        return 0;
+    uint32_t communicator = mpi_communicators_find(&joining->communicators, call);
+    call->request_count = joining->requests.size / sizeof(int64_t);
+    if (mpi_operations_follow(&joining->operations, call, communicator,
+                              (const int64_t *)joining->requests.bytes) < 0)
+        return -1;
+    translation->tally = call->tally;
+    return translation_wants(translation, CATEGORY_MPI_CALLS)
+               ? add_event(translation, call, communicator)
+               : translation_leave_out(translation, REASON_NOT_REQUESTED);
+}
 
-    /* The longest row is the call: the sending half of MPI_Sendrecv has no length. */
+/* The longest row is the call: the sending half of MPI_Sendrecv has no length. */
+static void join(struct report *report, struct mpi_call *call, const struct mpi_call *next)
+{
     bool longer = next->span.end >= call->span.end;
-    uint32_t spare = longer ? call->tally : next->tally;
-    joining->translation->report.tallies.items[spare].left_out[REASON_SAME_CALL]++;
+    report->tallies.items[longer ? call->tally : next->tally].left_out[REASON_SAME_CALL]++;
     struct mpi_side send = longer ? call->send : next->send;
     if (longer)
         *call = *next;
     call->send = send;
+}
+
+static int take_row(void *context, const void *item)
+{
+    struct joining *joining = context;
+    struct mpi_call *call = &joining->call;
+    const struct mpi_call *next = item;
+    if (next->row == call->row && next->span.start == call->span.start &&
+        next->kind.name.value == call->kind.name.value) {
+        join(&joining->translation->report, call, next);
+    } else {
+        if (finish_call(joining) < 0)
+            return -1;
+        *call = *next;
+        joining->requests.size = 0;
+    }
+    buffer_append(&joining->requests, next + 1, next->request_count * sizeof(int64_t));
     return 0;
 }
 
@@ -181,16 +232,22 @@ int translate_mpi(struct translation *translation)
 {
     for (size_t i = 0; i < COUNT_OF(TABLES); i++) {
         struct scan scan = {TABLES[i].name, COLUMNS, NULL, read_row};
-        if (translation_scan(translation, ALL_CATEGORIES, &scan,
-                             &(struct table_scan){translation, TABLES[i].usual_type}) < 0)
+        struct table_scan table = {.translation = translation, .usual_type = TABLES[i].usual_type};
+        int result = translation_scan(translation, ALL_CATEGORIES, &scan, &table);
+        dictionary_free(&table.name_ids);
+        array_free(&table.kinds);
+        if (result < 0)
             return -1;
     }
 
     struct joining joining = {.translation = translation, .call.row = NO_INDEX};
-    bool joined = mpi_sync_open(&joining.sync, translation) == 0 &&
-                  sorter_drain(translation->mpi_rows, join_row, &joining) == 0 &&
-                  finish_call(&joining) == 0;
-    mpi_sync_close(&joining.sync);
+    mpi_operations_open(&joining.operations, translation);
+    bool joined = mpi_communicators_open(&joining.communicators, translation) == 0 &&
+                  sorter_drain(translation->mpi_rows, take_row, &joining) == 0 &&
+                  finish_call(&joining) == 0 && mpi_operations_finish(&joining.operations) == 0;
+    mpi_operations_close(&joining.operations);
+    mpi_communicators_close(&joining.communicators);
+    buffer_free(&joining.requests);
     sorter_destroy(translation->mpi_rows);
     translation->mpi_rows = NULL;
     return joined ? 0 : -1;

@@ -49,9 +49,9 @@ void nccl_init(struct nccl *nccl, struct translation *translation)
 /* The job's own communicator is the largest, and the first of that size. */
 void nccl_note_rank(struct nccl *nccl, int64_t global_tid, int64_t time, const json_t *payload)
 {
-    const json_t *stated = json_object_get(payload, "Rank");
+    const json_t *stated = json_object_get(payload, nccl_key_of(NCCL_RANK));
     int64_t rank = json_is_integer(stated) ? json_integer_value(stated) : NO_RANK;
-    int64_t size = json_integer_value(json_object_get(payload, "No. of ranks"));
+    int64_t size = nccl_integer(payload, NCCL_RANK_COUNT);
     if (rank < 0 || rank >= size || size > INT32_MAX)
         return;
 
@@ -97,6 +97,21 @@ int nccl_add_call(struct nccl *nccl, int64_t global_tid, struct span span, const
     if (add_step(nccl, step, payload) < 0)
         return -1;
     return add_step(nccl, (struct step){CALL_ENDS, global_tid, .span = {end, end}}, payload);
+}
+
+int nccl_add_unwanted_call(struct nccl *nccl, int64_t global_tid, struct span span,
+                           const char *name, const json_t *payload)
+{
+    static const enum nccl_type NEEDED[] = {NCCL_SIZE, NCCL_COMMUNICATOR_ID};
+    struct pair pairs[COUNT_OF(NEEDED)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(NEEDED); i++) {
+        if (json_object_get(payload, nccl_key_of(NEEDED[i])) != NULL)
+            pairs[count++] =
+                (struct pair){translation_type(nccl->translation, nccl_type(NEEDED[i])),
+                              nccl_integer(payload, NEEDED[i])};
+    }
+    return nccl_add_call(nccl, global_tid, span, name, pairs, count);
 }
 
 static int add_launch(void *nccl, const struct host_call *call)

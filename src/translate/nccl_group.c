@@ -2,8 +2,8 @@
 
 #include "encoding/payload_types.h"
 
-static const struct pair *find_numbered(const struct catalog *catalog, const struct pair *pairs,
-                                        size_t count, uint32_t number)
+const struct pair *nccl_find(const struct catalog *catalog, const struct pair *pairs, size_t count,
+                             uint32_t number)
 {
     for (size_t i = 0; i < count; i++) {
         if (catalog->types.items[pairs[i].type].number == number)
@@ -14,7 +14,7 @@ static const struct pair *find_numbered(const struct catalog *catalog, const str
 
 bool nccl_is_operation(const struct catalog *catalog, const struct pair *payload, size_t count)
 {
-    return find_numbered(catalog, payload, count, NCCL_SIZE) != NULL;
+    return nccl_find(catalog, payload, count, NCCL_SIZE) != NULL;
 }
 
 void nccl_group_add(struct nccl_group *group, const struct pair *payload, size_t count)
@@ -38,8 +38,8 @@ static size_t divide_by_communicator(struct nccl_group *group, const struct cata
 {
     struct nccl_operation *operations = group->operations.items;
     for (size_t i = 0; i < group->operations.count; i++) {
-        const struct pair *id = find_numbered(catalog, &group->pairs.items[operations[i].first],
-                                              operations[i].count, NCCL_COMMUNICATOR_ID);
+        const struct pair *id = nccl_find(catalog, &group->pairs.items[operations[i].first],
+                                          operations[i].count, NCCL_COMMUNICATOR_ID);
         operations[i].communicator = id != NULL ? (uint64_t)id->value : 0;
     }
     array_sort(&group->operations, compare_communicators);

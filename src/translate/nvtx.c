@@ -70,7 +70,6 @@ struct nvtx {
     struct nccl nccl;
     struct buffer text, json;
     int64_t could_have_json; /* events of domains with schemas */
-    bool has_json;
 };
 
 static struct scope scope_of(cells *row)
@@ -113,7 +112,7 @@ static int read_name(void *context, cells *row)
 static json_t *structured_payload(struct nvtx *nvtx, cells *row)
 {
     const char *text = cell_clean_text(row, COLUMN_JSON, &nvtx->json);
-    nvtx->has_json |= *text != '\0';
+    nvtx->translation->has_json |= *text != '\0';
     if (*text == '\0' && !cell_is_null(row, COLUMN_JSON_ID))
         text = database_string(nvtx->translation->database, cell_integer(row, COLUMN_JSON_ID));
     return *text != '\0' ? payloads_parse(&nvtx->payloads, text) : NULL;
@@ -170,16 +169,28 @@ static int translate_event(struct nvtx *nvtx, cells *row, enum style style)
     struct destination destination =
         nvtx_scopes_destination(&nvtx->scopes, scope_of(row), style == START_END);
     int64_t thread = cell_integer(row, COLUMN_THREAD);
-    if (destination.is_mpi && style != MARK && span.end != UNENDED && *text_of(nvtx, row) != '\0')
-        return translate_mpi_range(translation, span, thread, text_of(nvtx, row));
+    bool is_call =
+        destination.is_mpi && style != MARK && span.end != UNENDED && *text_of(nvtx, row) != '\0';
 
-    /* Ranks order the tasks whatever is asked for. */
+    /* NCCL's calls order the tasks and align the clocks, whatever is asked for. */
     bool is_nccl = destination.payload.is_nccl;
-    json_t *payload = destination.is_wanted || is_nccl ? structured_payload(nvtx, row) : NULL;
-    if (is_nccl)
+    json_t *payload =
+        destination.is_wanted || is_nccl || is_call ? structured_payload(nvtx, row) : NULL;
+    if (is_nccl) {
         nccl_note_rank(&nvtx->nccl, thread, span.start, payload);
-    int result = destination.is_wanted ? add_event(nvtx, row, span, &destination, payload)
-                                       : translation_leave_out(translation, REASON_NOT_REQUESTED);
+        nccl_meetings_note_call(&translation->nccl_meetings, thread, text_of(nvtx, row), payload);
+    }
+
+    int result = 0;
+    if (is_call) {
+        result = translate_mpi_range(translation, span, thread, text_of(nvtx, row), payload);
+    } else if (destination.is_wanted) {
+        result = add_event(nvtx, row, span, &destination, payload);
+    } else {
+        translation_leave_out(translation, REASON_NOT_REQUESTED);
+        if (is_nccl)
+            result = nccl_add_unwanted_call(&nvtx->nccl, thread, span, text_of(nvtx, row), payload);
+    }
     json_decref(payload);
     return result;
 }
@@ -230,7 +241,7 @@ int translate_nvtx(struct translation *translation)
                  projection_note_launches(&nvtx.projection) == 0;
     bool was_asked_for_json =
         translation->database->exported_here && nvtx.payloads.exporter_knows_schemas;
-    if (!nvtx.has_json && !was_asked_for_json)
+    if (!translation->has_json && !was_asked_for_json)
         translation->report.shortfalls[SHORTFALL_PAYLOAD_NOT_EXPORTED] = nvtx.could_have_json;
 
     nccl_free(&nvtx.nccl);

@@ -107,16 +107,17 @@ static uint64_t digest_names(const struct buffer *lines)
     return digest;
 }
 
-static int write_stage(struct translation *translation, struct stage_writer *stage)
+static int write_stage(struct translation *translation)
 {
     const struct buffer *names = &translation->names.keys;
     translation->report.digest = (int64_t)digest_names(names);
-    if (timeline_stage(&translation->timeline, translation->capture.duration, stage) < 0 ||
+    if (timeline_stage(&translation->timeline, translation->capture.duration, translation->stage) <
+            0 ||
         check_accounts(translation) < 0 ||
         (translation->choices->thread_names &&
          capture_name_threads(translation->database, &translation->report) < 0))
         return -1;
-    return stage_finish(stage, &translation->report, names, &translation->sync_points);
+    return stage_finish(translation->stage, &translation->report, names);
 }
 
 int translate_export(struct database *database, const struct choices *choices,
@@ -126,9 +127,9 @@ int translate_export(struct database *database, const struct choices *choices,
     translation_init(&translation, database, choices, scratch);
 
     struct stage_writer stage = {0};
-    bool staged = read_export(&translation) == 0 &&
-                  stage_create(&stage, stage_path, database->error) == 0 &&
-                  write_stage(&translation, &stage) == 0;
+    translation.stage = &stage;
+    bool staged = stage_create(&stage, stage_path, database->error) == 0 &&
+                  read_export(&translation) == 0 && write_stage(&translation) == 0;
     stage_abandon(&stage);
     translation_free(&translation);
     return staged ? 0 : -1;

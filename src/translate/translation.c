@@ -23,14 +23,14 @@ void translation_init(struct translation *translation, struct database *database
     report_init(&translation->report);
     translation->report.categories = choices_categories(choices);
     timeline_init(&translation->timeline, &translation->report, half, database->error);
-    launches_init(&translation->launches, &translation->timeline, translation->side_scratch);
+    launches_init(&translation->launches, translation->side_scratch, database->error);
 }
 
 void translation_free(struct translation *translation)
 {
     buffer_free(&translation->line);
     array_free(&translation->event);
-    array_free(&translation->sync_points);
+    nccl_meetings_free(&translation->nccl_meetings);
     sorter_destroy(translation->mpi_rows);
     launches_free(&translation->launches);
     timeline_free(&translation->timeline);

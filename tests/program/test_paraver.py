@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from exports import Export
+from exports import WORLD, Export
 from running import PROJECT, run
 from traces import KERNEL
 
@@ -55,20 +55,24 @@ def test_the_view_shows_every_kind_of_work_in_full(convert):
     assert shown == {(i.row, i.value): i.end - i.start for i in trace.intervals}
 
 
+def values_in(trace, view):
+    folder = trace.stem.parent
+    (folder / "one.cfg").write_text(view)
+    command = ["paramedir", f"{trace.stem}.prv", folder / "one.cfg", folder / "one.csv"]
+    assert run(command, env=os.environ | {"HOME": str(folder)}).stderr == ""
+    values = (float(line.split("\t")[3]) for line in (folder / "one.csv").read_text().splitlines())
+    return [value for value in values if value]
+
+
 def shown(trace, label):
     """The values that Paraver gives the type with this label, in order of time."""
-    folder = trace.stem.parent
     lines = (PROJECT / "cfgs/views/cuda_activities.cfg").read_text().splitlines()
     lines = [line for line in lines if not re.match("window_(filter_module evt|compose)", line)]
     lines += [
         "window_filter_module evt_type 1 1",
         f'window_filter_module evt_type_label 1 "{label}"',
     ]
-    (folder / "one.cfg").write_text("\n".join([*lines, ""]))
-    command = ["paramedir", f"{trace.stem}.prv", folder / "one.cfg", folder / "one.csv"]
-    assert run(command, env=os.environ | {"HOME": str(folder)}).stderr == ""
-    values = (float(line.split("\t")[3]) for line in (folder / "one.csv").read_text().splitlines())
-    return [value for value in values if value]
+    return values_in(trace, "\n".join([*lines, ""]))
 
 
 def test_fractions_signs_and_units_come_out_true(convert):
@@ -78,3 +82,18 @@ def test_fractions_signs_and_units_come_out_true(convert):
     assert shown(trace, "NVTX payload in domain Default, real") == [-1.25]
     assert shown(trace, "NVTX payload in domain Default") == [-7]
     assert shown(trace, "GPC Clock Frequency [MHz]") == [1410.5]
+
+
+@pytest.mark.parametrize(("view", "sizes"), [("mpi_messages", {8}), ("cuda_activities", {4096})])
+def test_views_tell_messages_from_launch_arrows_whatever_their_tag(convert, view, sizes):
+    exports = [Export(pid=1 + r, rank=r, size=2).mpi("OTHER", 0, 5, "MPI_Init") for r in (0, 1)]
+    message = {"commHandle": WORLD, "tag": 55002, "size": 8}
+    exports[0].mpi("P2P", 10, 20, "MPI_Send", remoteRank=1, **message)
+    exports[1].mpi("P2P", 10, 30, "MPI_Recv", remoteRank=0, **message)
+    exports[0].call(40, 50, correlation=1).copy(60, 70, 4096, correlation=1)
+    trace = convert(*exports)
+
+    text = (
+        (PROJECT / f"cfgs/views/{view}.cfg").read_text().replace("Last Evt Val", "Last Send Size")
+    )
+    assert set(values_in(trace, text.replace("Stacked Val", "As Is"))) == sizes

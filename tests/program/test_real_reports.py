@@ -21,7 +21,7 @@ REFUSED = {
     "no-events/main.nsys-rep": "no CUDA, MPI or NVTX events",
     "nvprof-pytorch-nvtx/net.sql": "nvprof",
 }
-CHECKED = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics"
+CHECKED = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics,messages"
 TOO_NEW = "newer-2026.1.3/report2.nsys-rep"
 ONE_RUN_PER_FOLDER = [
     "mpi-12rank-nvtx",

@@ -7,6 +7,7 @@ from exports import START_END, Export
 from running import PROJECT, run
 from traces import CUDA_CALL, ENDINGS, Trace
 
+PAGES = ("usage", "messages", "clocks")
 ONE_TABLE_OF_EACH_KIND = [
     "CUBLAS_EVENTS",
     "CUDNN_EVENTS",
@@ -110,7 +111,7 @@ def test_the_manual_names_every_option_and_summary_key(convert, example):
             return set(item).union(*map(keys, item.values()))
         return set().union(*map(keys, item)) if isinstance(item, list) else set()
 
-    manual = (PROJECT / "docs/usage.md").read_text()
+    manual = "".join((PROJECT / f"docs/{page}.md").read_text() for page in PAGES)
     summary_keys = {key for key in keys(convert(*example).summary) if key.islower()}
     assert {key for key in summary_keys if f"`{key}`" not in manual} == set()
     options = set(re.findall(r"--[a-z-]+", convert.run("--help").stdout))

@@ -4,6 +4,7 @@ Four ranks run on two hosts, each with a GPU of its own. The second host's clock
 """
 
 import argparse
+import itertools
 import random
 import uuid
 from pathlib import Path
@@ -84,10 +85,10 @@ class Rank:
         self.kernel("pack_halo", HALO_STREAM, 12, 128)
         self.copy(TO_HOST)
         self.synchronize(HALO_STREAM)
-        for name in ("MPI_Irecv", "MPI_Isend"):
-            for peer in self.neighbours():
-                message = {"commHandle": WORLD, "remoteRank": peer, "tag": 0, "size": HALO_BYTES}
-                self.export.mpi("P2P", *self.spend(3), name, **message)
+        posts = itertools.product(("MPI_Irecv", "MPI_Isend"), self.neighbours())
+        for request, (name, peer) in enumerate(posts):
+            message = {"commHandle": WORLD, "remoteRank": peer, "tag": 0, "size": HALO_BYTES}
+            self.export.mpi("P2P", *self.spend(3), name, requestHandle=request, **message)
 
     def finish_halo(self, posted):
         span = self.spend(60, after=max(posted[peer] for peer in self.neighbours()))

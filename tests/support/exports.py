@@ -60,9 +60,9 @@ class Export:
     def rank(self, rank):
         return self.add("MPI_RANKS", globalTid=self.thread(), rank=rank)
 
-    def communicator(self, rank, handle, size, parent=0, made=0):
+    def communicator(self, rank, handle, size, parent=0, made=0, **group):
         columns = {"timestamp": made, "commHandle": handle, "parentHandle": parent, "size": size}
-        return self.add("MPI_COMMUNICATORS", rank=rank, **columns)
+        return self.add("MPI_COMMUNICATORS", rank=rank, **columns, **group)
 
     def gpu(self, index, uuid, bus, ordinal=None, default_ordinal=None):
         """`ordinal` is the process's own number for it; `default_ordinal` is the node's."""

@@ -11,7 +11,8 @@ CUDA_CALL, COPY, KERNEL, NCCL_KERNEL, GRAPH = 63000000, 63000001, 63000006, 6300
 MPI_TYPES = P2P, COLLECTIVE, MPI_OTHER, ONE_SIDED, MPI_IO = range(50000001, 50000006)
 NVTX_DEFAULT = 9600
 MEMORY_USAGE = range(66500001, 66500005)
-HEADER = r"#Paraver \([^)]*\):(\d+)_ns:(\d+)\(([\d,]+)\):1:(\d+)\(([\d:,]+)\)"
+ARROW_TAGS = (55001, 55002)
+HEADER = r"#Paraver \([^)]*\):(\d+)_ns:(\d+)\(([\d,]+)\):1:(\d+)\(([\d:,]+)\)(?:,(\d+))?"
 
 
 class Interval(NamedTuple):
@@ -39,6 +40,21 @@ class Arrow(NamedTuple):
     tag: int
 
 
+class Message(NamedTuple):
+    sender: tuple
+    receiver: tuple
+    logical_send: int
+    physical_send: int
+    logical_receive: int
+    physical_receive: int
+    size: int
+    tag: int
+
+    @property
+    def times(self):
+        return self[2:6]
+
+
 def output_bytes(stem):
     return {ending: Path(f"{stem}{ending}").read_bytes() for ending in ENDINGS}
 
@@ -58,6 +74,7 @@ class Trace:
                 assert table["read"] == table["written"] + sum(table["left_out"].values())
         events = self.summary["events"]
         assert events["arrows"] == len(self.arrows)
+        assert self.summary["messages"]["drawn"] == len(self.messages)
         assert sum(events.values()) == len(self.intervals + self.arrows + self.samples)
 
     def of(self, *types):
@@ -105,7 +122,12 @@ class Trace:
         assert len(set(self.type_labels.values())) == len(self.type_labels)
 
     def _read_rows(self, header, text):
-        end, node_count, cpus, task_count, tasks = re.fullmatch(HEADER, header).groups()
+        end, node_count, cpus, task_count, tasks, declared = re.fullmatch(HEADER, header).groups()
+        self.communicators = {}
+        for _ in range(int(declared or 0)):
+            number, size, *members = map(int, self.records.pop(0).removeprefix("c:1:").split(":"))
+            assert size == len(members) and number not in self.communicators
+            self.communicators[number] = members
         self.end = int(end)
         levels = {}
         for block in text.split("\n\n"):
@@ -131,7 +153,7 @@ class Trace:
         return task, thread
 
     def _read_records(self):
-        self.intervals, self.arrows, self.samples = [], [], []
+        self.intervals, self.arrows, self.messages, self.samples = [], [], [], []
         stacks, latest = defaultdict(list), 1
         for line in self.records:
             assert re.fullmatch(r"[23](:\d+)+", line)
@@ -141,7 +163,11 @@ class Trace:
             latest = time
             if kind == 3:
                 receiver = self._row(*fields[6:10])
-                self.arrows.append(Arrow(row, time, receiver, *fields[11:]))
+                assert max(fields[5], *fields[10:12]) <= self.end
+                if fields[-1] in ARROW_TAGS:
+                    self.arrows.append(Arrow(row, time, receiver, *fields[11:]))
+                else:
+                    self.messages.append(Message(row, receiver, *fields[4:6], *fields[10:]))
                 continue
             (lead, value), details = (
                 fields[5:7],

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "encoding/mpi_functions.h"
+#include "encoding/mpi_roles.h"
 #include "encoding/name.h"
 
 #include <string.h>
@@ -17,13 +18,13 @@ TEST(every_mpi_function_is_found_and_has_a_value_of_its_own)
     }
 }
 
-TEST(the_calls_that_align_clocks_are_the_right_ones)
+TEST(every_call_with_a_role_is_found_by_its_name)
 {
-    assert_int_equal(mpi_function_named("MPI_Init", TYPE_MPI_OTHER).value, CALL_INIT);
-    assert_int_equal(mpi_function_named("MPI_Barrier", TYPE_MPI_OTHER).value, CALL_BARRIER);
-    assert_int_equal(mpi_function_named("MPI_Allreduce", TYPE_MPI_OTHER).value, CALL_ALLREDUCE);
-    assert_int_equal(mpi_function_named("MPI_Allgather", TYPE_MPI_OTHER).value, CALL_ALLGATHER);
-    assert_int_equal(mpi_function_named("MPI_Alltoall", TYPE_MPI_OTHER).value, CALL_ALLTOALL);
+    size_t with_roles = 0;
+    for (size_t i = 0; i < KNOWN_MPI_FUNCTION_COUNT; i++)
+        with_roles += mpi_roles_of(KNOWN_MPI_FUNCTIONS[i].name) != 0;
+    assert_int_equal(with_roles, 39);
+    assert_int_equal(mpi_roles_of("MPI_Ibarrier"), ROLE_MEETS | ROLE_IMMEDIATE);
 }
 
 TEST(name_lines_sort_by_list_with_its_head_first)
@@ -53,5 +54,5 @@ TEST(name_lines_sort_by_list_with_its_head_first)
 }
 
 RUN_TESTS(cmocka_unit_test(every_mpi_function_is_found_and_has_a_value_of_its_own),
-          cmocka_unit_test(the_calls_that_align_clocks_are_the_right_ones),
+          cmocka_unit_test(every_call_with_a_role_is_found_by_its_name),
           cmocka_unit_test(name_lines_sort_by_list_with_its_head_first))

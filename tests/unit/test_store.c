@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "stage/reader.h"
 #include "stage/writer.h"
-#include "store/sorter.h"
+#include "store/shelf.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -50,12 +50,35 @@ static void assert_sorts_stably(size_t memory, bool spills)
     }
     assert_int_equal(access(spill, F_OK) == 0, spills);
 
-    struct checker checker = {0};
-    assert_int_equal(sorter_drain(sorter, check_item, &checker), 0);
-    assert_int_equal(checker.seen, ITEM_COUNT);
+    for (int pass = 0; pass < 2; pass++) {
+        struct checker checker = {0};
+        assert_int_equal(sorter_drain(sorter, check_item, &checker), 0);
+        assert_int_equal(checker.seen, ITEM_COUNT);
+    }
     sorter_destroy(sorter);
     assert_int_equal(rmdir(folder), 0);
     free(spill);
+    free(folder);
+}
+
+TEST(a_shelf_beyond_its_memory_keeps_every_edit)
+{
+    char *folder = folder_make_unique("shelf-");
+    struct error error = {0};
+    h5_initialize();
+    struct shelf *shelf =
+        shelf_create((struct scratch){folder, 1 << 14}, "test", sizeof(size_t), &error);
+    for (size_t i = 0; i < ITEM_COUNT; i++)
+        shelf_push(shelf, &i);
+    for (size_t i = 0; i < ITEM_COUNT; i += 100)
+        *(size_t *)shelf_edit(shelf, i * 7919 % ITEM_COUNT) += ITEM_COUNT;
+    for (size_t i = ITEM_COUNT; i-- > 0;)
+        assert_int_equal(*(const size_t *)shelf_read(shelf, i),
+                         i + (i % 100 == 0 ? ITEM_COUNT : 0));
+    assert_false(failed(&error));
+    assert_int_not_equal(rmdir(folder), 0);
+    shelf_destroy(shelf);
+    assert_int_equal(rmdir(folder), 0);
     free(folder);
 }
 
@@ -80,7 +103,7 @@ static void write_stage(const char *path, struct error *error)
     struct report report;
     report_init(&report);
     report.host = memory_copy_string("host");
-    assert_int_equal(stage_finish(&writer, &report, &(struct buffer){0}, &(sync_points){0}), 0);
+    assert_int_equal(stage_finish(&writer, &report, &(struct buffer){0}), 0);
     report_free(&report);
 }
 
@@ -120,6 +143,7 @@ TEST(a_stage_of_another_version_is_refused)
     remove(PATH);
 }
 
-RUN_TESTS(cmocka_unit_test(a_sort_that_fits_in_memory), cmocka_unit_test(a_sort_that_spills),
+RUN_TESTS(cmocka_unit_test(a_shelf_beyond_its_memory_keeps_every_edit),
+          cmocka_unit_test(a_sort_that_fits_in_memory), cmocka_unit_test(a_sort_that_spills),
           cmocka_unit_test(a_stage_reads_back_in_batches_of_any_size),
           cmocka_unit_test(a_stage_of_another_version_is_refused))

@@ -1,0 +1,38 @@
+/* Pairs the steps of two processes whose clocks are not yet aligned. In a step each enters, and
+ * then cannot leave before the other has entered: a collective, or a send and a receive. */
+#ifndef NSYS2PRV_CLOCK_PAIRING_H
+#define NSYS2PRV_CLOCK_PAIRING_H
+
+#include "clock/links.h"
+
+/* On the wall clock of its host. */
+struct visit {
+    int64_t enter, leave; /* it may be UNENDED */
+    int64_t wait;         /* how long the call lasted that it left */
+    int64_t signature;    /* which must be the same on both sides */
+};
+
+/* Shelves of visits, in order. For collectives they are one shelf. */
+struct party {
+    struct shelf *enters, *leaves;
+};
+
+/* The second party's step i is the first's step i + shift, which leaves as its i + shift + lag. */
+struct pairing {
+    struct party first, second;
+    int64_t shift, lag;
+};
+
+/* Whether both have as many steps, if they must, and the same signatures, with no shift. */
+bool pairing_agrees_from_start(const struct pairing *pairing, bool whole);
+
+/* Finds the one shift, and a lag of up to `most_lag` either way, under which a steady offset
+ * explains the steps. Returns false if none stands out. */
+bool pairing_search(struct pairing *pairing, int64_t most_lag);
+
+/* Adds the paired steps' links, over an edge from the first party to the second and its reverse. A
+ * pairing that was searched for is trusted only for as long as an offset explains it. */
+void pairing_link(const struct pairing *pairing, bool searched, struct edge edge,
+                  enum evidence evidence, struct links *links);
+
+#endif

@@ -1,0 +1,16 @@
+/* Turns what tasks did together into links between their hosts' clocks. */
+#ifndef NSYS2PRV_MESSAGES_EVIDENCE_H
+#define NSYS2PRV_MESSAGES_EVIDENCE_H
+
+#include "clock/links.h"
+#include "job/job.h"
+
+/* Takes a sorter of calling cards. Sets `at_odds` to the first membership whose collectives differ
+ * from its parent's, though both captures are whole; or to NO_INDEX. */
+MUST_CHECK int evidence_from_cards(const struct job *job, struct sorter *cards,
+                                   struct scratch scratch, struct links *links, uint32_t *at_odds,
+                                   struct error *error);
+
+void evidence_from_messages(const struct job *job, struct shelf *messages, struct links *links);
+
+#endif

@@ -1,0 +1,28 @@
+/* A send with the receive that took it, and the stream of them that joins the merge. */
+#ifndef NSYS2PRV_MESSAGES_MESSAGE_H
+#define NSYS2PRV_MESSAGES_MESSAGE_H
+
+#include "job/job.h"
+#include "store/shelf.h"
+
+/* In its report's own times and rows. */
+struct message_end {
+    int64_t logical, physical;
+    uint32_t report, row;
+};
+
+struct message {
+    struct message_end send, receive;
+    int64_t size;
+    int32_t tag;
+    enum basis basis;
+};
+
+/* Writes the messages as the arrows of a staged file, in the trace's times, rows and order; a
+ * record's layout is the number of its source. Counts them as drawn, or as contradicting the
+ * clocks. */
+MUST_CHECK int messages_stage(const struct job *job, struct shelf *messages, const char *path,
+                              struct scratch scratch, struct message_counts *counts,
+                              struct error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* Matches a channel whose first messages are missing on either side. */
+#ifndef NSYS2PRV_MESSAGES_MID_RUN_H
+#define NSYS2PRV_MESSAGES_MID_RUN_H
+
+#include "messages/channel.h"
+
+void mid_run_match(struct desk *desk, const struct channel *channel);
+
+/* Leaves all its messages out. */
+void mid_run_give_up(struct desk *desk, const struct channel *channel);
+
+#endif

@@ -1,0 +1,49 @@
+/* Where each operation must go to meet its other half: to the rank that holds the receiver's
+ * report, under a key that brings the halves together. */
+#ifndef NSYS2PRV_MESSAGES_ROUTES_H
+#define NSYS2PRV_MESSAGES_ROUTES_H
+
+#include "clock/pairing.h"
+#include "job/job.h"
+#include "report/operation.h"
+
+/* A send or a receive. They sort by receiver; then wildcards first, and the rest by sender and
+ * communicator; then by tag, with sends before receives; and last in order of posting. */
+struct letter {
+    struct operation operation;
+    uint32_t report;       /* that holds it */
+    uint32_t receiver;     /* a task */
+    uint32_t sender;       /* a membership; NO_INDEX for any */
+    uint32_t communicator; /* the job's; NO_INDEX for any */
+};
+
+static inline bool letter_is_wildcard(const struct letter *letter)
+{
+    return letter->sender == NO_INDEX || letter->operation.tag == WILDCARD;
+}
+
+/* The four sequences of a pairing. A collective is in those of entries alone. */
+enum sequence { FIRST_ENTERS, FIRST_LEAVES, SECOND_ENTERS, SECOND_LEAVES, SEQUENCE_COUNT };
+
+/* A step of one of two tasks on different hosts. They sort by pair, sequence and time. */
+struct calling_card {
+    struct visit visit;
+    uint32_t first, second; /* tasks */
+    uint32_t membership;    /* the second's, for a collective; NO_INDEX for a message */
+    enum sequence sequence;
+};
+
+enum mailbox { BOX_LETTERS, BOX_COLLECTIVE_CARDS, BOX_EXCHANGE_CARDS, BOX_COUNT };
+
+struct router {
+    const struct job *job;
+    struct message_counts *counts; /* gains what can go nowhere */
+    int (*send)(void *context, uint32_t report, enum mailbox box, struct key key, const void *item,
+                size_t size);
+    void *context;
+};
+
+MUST_CHECK int route_operation(const struct router *router, uint32_t report,
+                               const struct operation *operation);
+
+#endif

@@ -1,0 +1,53 @@
+/* One process's part in a message or in a collective, from its posting to its completion. */
+#ifndef NSYS2PRV_REPORT_OPERATION_H
+#define NSYS2PRV_REPORT_OPERATION_H
+
+#include "base/memory.h"
+#include "report/record.h"
+
+#include <stdbool.h>
+
+/* A meeting is a collective that nobody leaves before everybody has entered it. */
+enum operation_kind { OPERATION_SEND = 0, OPERATION_RECEIVE = 1, OPERATION_MEETING = 2 };
+
+enum operation_style {
+    STYLE_BLOCKING = 0,
+    STYLE_IMMEDIATE = 1,
+    STYLE_PERSISTENT = 2,
+    STYLE_SENDRECV = 3,
+    STYLE_PROBED = 4, /* MPI_Mrecv and MPI_Imrecv, whose communicator is not recorded */
+};
+
+/* The peer or the tag of a receive that takes any. */
+enum { WILDCARD = -1 };
+
+struct operation {
+    struct span call; /* that posted it */
+    struct span wait; /* that completed it, perhaps the same; UNENDED if none was recorded */
+    int64_t size;     /* of a receive that is not blocking, its buffer's; negative if unknown */
+    uint32_t order;   /* of posting, in the report */
+    uint32_t row, wait_row;
+    uint32_t communicator; /* an index into the report's; NO_INDEX if it is not known */
+    int32_t peer;          /* in the communicator */
+    int32_t tag;           /* of a meeting, which collective it is */
+    uint16_t kind, style;
+
+    /* What shows that a capture which began mid-run was lined up rightly: see messages/mid_run.c */
+    uint32_t meetings; /* of the whole job, that the process had passed */
+    uint32_t replies;  /* that it had received from the peer */
+    int64_t last_send; /* when it last sent to the peer; NO_TIME if never */
+};
+
+/* Whether its size is that of the message that arrived. */
+static inline bool operation_is_blocking(const struct operation *operation)
+{
+    return operation->style == STYLE_BLOCKING || operation->style == STYLE_SENDRECV;
+}
+
+/* nsys does not record MPI_Cancel. */
+static inline bool operation_may_be_cancelled(const struct operation *operation)
+{
+    return operation->style == STYLE_IMMEDIATE || operation->style == STYLE_PERSISTENT;
+}
+
+#endif

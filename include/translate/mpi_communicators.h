@@ -1,0 +1,40 @@
+/* Gives the communicator behind a handle an identity that is the same on all its members. */
+#ifndef NSYS2PRV_TRANSLATE_MPI_COMMUNICATORS_H
+#define NSYS2PRV_TRANSLATE_MPI_COMMUNICATORS_H
+
+#include "translate/mpi_call.h"
+
+/* A row of MPI_COMMUNICATORS. */
+struct made_communicator {
+    int64_t rank, time, handle, parent;
+    int64_t local_rank, size; /* the size is 0 for a duplicate */
+    int64_t root, root_count; /* the rank that leads it, and how many that rank led before */
+    size_t place;             /* in the table */
+};
+
+/* What a handle stands for at present. */
+struct handle {
+    uint64_t identity;
+    int32_t local_rank, size; /* the size is 0 if the communicator is not known */
+    uint64_t duplicates;
+};
+
+struct mpi_communicators {
+    struct report *report;
+    ARRAY(struct made_communicator) made; /* in order of time */
+    size_t made_so_far;
+    struct dictionary handle_keys; /* rank and handle */
+    ARRAY(struct handle) handles;
+};
+
+/* Also gives the report its world size. */
+MUST_CHECK int mpi_communicators_open(struct mpi_communicators *communicators,
+                                      struct translation *translation);
+
+/* The call's communicator among the report's, or NO_INDEX. Calls must come in order of start. */
+uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
+                                const struct mpi_call *call);
+
+void mpi_communicators_close(struct mpi_communicators *communicators);
+
+#endif

@@ -1,0 +1,127 @@
+/* What can be said of the fitted curves: their evidence, and how wrong they can be. */
+#include "clock/fitting.h"
+
+#include <string.h>
+
+/* The error bounds assume that a clock's rate stays this close to its mean, unless the links show
+ * more; and that a mean drift which they leave open is no greater than this. */
+static const double ASSUMED_WANDER = 10e-6;
+static const double ASSUMED_DRIFT = 200e-6;
+
+static void count_links(struct fitting *fitting)
+{
+    enum { TESTED = LINK_KIND_COUNT, BACKWARDS, COUNTS };
+    const struct envelope *envelope = &fitting->envelope;
+    int64_t *counts = memory_zeroed(envelope->hosts * COUNTS, sizeof *counts);
+    for (size_t i = 0; i < shelf_count(envelope->links->all); i++) {
+        struct clock_link *link = shelf_edit(envelope->links->all, i);
+        struct edge edge = envelope->links->edges.items[link->edge];
+        bool backwards = envelope_slack(envelope, link) < 0;
+        link->set_aside |= backwards;
+        for (int end = 0; end < 2; end++) {
+            int64_t *own = &counts[(size_t)(end == 0 ? edge.from : edge.to) * COUNTS];
+            own[link->evidence] += !link->set_aside;
+            own[TESTED]++;
+            own[BACKWARDS] += backwards;
+        }
+    }
+    combine(envelope->combiner, TAKE_SUM, counts, envelope->hosts * COUNTS);
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        memcpy(fitting->fits[i].links, &counts[i * COUNTS], sizeof fitting->fits[i].links);
+        fitting->fits[i].tested = counts[i * COUNTS + TESTED];
+        fitting->fits[i].contradictions = counts[i * COUNTS + BACKWARDS];
+    }
+    free(counts);
+}
+
+/* The envelope must be that of the trends. */
+static void bound_by_links(const struct fitting *fitting, size_t host, struct clock_fit *fit)
+{
+    const struct envelope *envelope = &fitting->envelope;
+    struct span capture = fitting->hosts[host].capture;
+    int64_t spacing = INT64_C(1) << fit->curve.shift;
+    int64_t between_knots = 2 + (int64_t)(envelope->rates[host] * (double)spacing / 2);
+    int64_t worst = 0;
+    for (size_t j = 0; j < envelope->knots; j++) {
+        int64_t time = clock_curve_knot(&fit->curve, j);
+        struct range error =
+            range_moved(envelope_at(envelope, host, j),
+                        fitting->trends[host * envelope->knots + j] - fit->curve.offsets[j]);
+        if (time > capture.start - spacing && time < capture.end + spacing)
+            worst = GREATER(worst, GREATER(error.high, -error.low));
+        if (time - spacing / 2 <= middle_of(capture))
+            fit->range = range_moved(range_widened(error, between_knots), fit->offset);
+    }
+    fit->error_bound = worst < UNLIMITED ? worst + between_knots + llabs(fit->step) : NO_BOUND;
+}
+
+static void bound_by_init(const struct fitting *fitting, size_t host, struct clock_fit *fit)
+{
+    struct span capture = fitting->hosts[host].capture;
+    fit->range = fitting_init_range(fitting, host);
+    if (!range_is_closed(fit->range))
+        return;
+    fit->evidence = EVIDENCE_MPI_INIT;
+    fit->anchor = (uint32_t)fitting->reference;
+    fit->error_bound = GREATER(fit->range.high - fit->offset, fit->offset - fit->range.low) +
+                       (int64_t)(ASSUMED_DRIFT * (double)(capture.end - capture.start));
+}
+
+/* The greatest change over a few knots, if no drift explains it. */
+static int64_t find_step(const struct clock_curve *curve)
+{
+    int64_t step = 0;
+    int64_t run = 0;
+    for (size_t j = 1; j < curve->count; j++) {
+        int64_t change = curve->offsets[j] - curve->offsets[j - 1];
+        bool steep =
+            (double)llabs(change) > 8 * GREATEST_DRIFT * (double)(INT64_C(1) << curve->shift);
+        run = steep ? run + change : 0;
+        step = llabs(run) > llabs(step) ? run : step;
+    }
+    return llabs(step) > NARROW_NS / 2 ? step : 0;
+}
+
+static void describe(const struct fitting *fitting, size_t host, bool bounded)
+{
+    struct clock_fit *fit = &fitting->fits[host];
+    struct span capture = fitting->hosts[host].capture;
+    fit->offset = clock_curve_at(&fit->curve, middle_of(capture));
+    fit->step = fitting->stepped ? find_step(&fit->curve) : 0;
+    if (capture.end > capture.start)
+        fit->drift = (double)(clock_curve_at(&fit->curve, capture.end) - fit->step -
+                              clock_curve_at(&fit->curve, capture.start)) /
+                     (double)(capture.end - capture.start);
+
+    fit->evidence = EVIDENCE_NONE;
+    for (int kind = LINK_KIND_COUNT - 1; kind >= 0 && !is_anchor(fitting, host); kind--)
+        fit->evidence = fit->links[kind] > 0 ? (enum evidence)kind : fit->evidence;
+    fit->piecewise = fitting->piecewise && fit->evidence != EVIDENCE_NONE;
+    fit->anchor =
+        (uint32_t)(fit->evidence != EVIDENCE_NONE ? (size_t)fitting->anchors[host] : host);
+    fit->error_bound = NO_BOUND;
+    fit->range = (struct range){-UNLIMITED, UNLIMITED};
+    if (host == fitting->reference)
+        fit->evidence = EVIDENCE_REFERENCE;
+    else if (fit->evidence == EVIDENCE_NONE)
+        bound_by_init(fitting, host, fit);
+    else if (bounded && !clock_fit_has_failed(fit))
+        bound_by_links(fitting, host, fit);
+}
+
+void fitting_state_bounds(struct fitting *fitting)
+{
+    count_links(fitting);
+    struct envelope *envelope = &fitting->envelope;
+    double wander =
+        fitting->piecewise ? GREATER(2 * fitting->wander, ASSUMED_WANDER) : ASSUMED_WANDER;
+    for (size_t i = 0; i < envelope->hosts; i++) {
+        fitting->fits[i].curve = envelope->curves[i];
+        envelope->curves[i].offsets = &fitting->trends[i * envelope->knots];
+        envelope->rates[i] =
+            is_anchor(fitting, i) ? 0 : wander + LESSER(fitting->drift_doubts[i], ASSUMED_DRIFT);
+    }
+    bool bounded = envelope_find(envelope, 0);
+    for (size_t i = 0; i < envelope->hosts; i++)
+        describe(fitting, i, bounded);
+}

@@ -1,0 +1,280 @@
+/* Steps never take quite the same time. So under a wrong shift, the offset that one step needs is
+ * soon ruled out by another; under the right one it never is. Where one party always waits long,
+ * several shifts last. But only under the right one does some moment of it follow one of the
+ * other's steadily. */
+#include "clock/pairing.h"
+
+#include "clock/envelope.h"
+#include "report/record.h"
+
+#include <float.h>
+
+enum {
+    LONGEST_TRIAL = 4096,
+    CONVINCING_RUN = 16,
+    /* Too few steps to stand out may still single out a shift near the wall clocks. */
+    SHORTEST_RUN = 3,
+    WALL_CLOCK_ERROR_NS = 20000000,
+    STEPS_TRIED_PER_STEP = 512,
+};
+
+/* Paired steps, by the second party's numbers. */
+struct steps {
+    int64_t first, end;
+};
+
+/* The gaps from either party's entry or exit to the other's; and the parties' waits. */
+enum measure {
+    ENTRIES,
+    EXITS,
+    INTO_FIRST,
+    INTO_SECOND,
+    GAP_COUNT,
+    FIRST_WAIT = GAP_COUNT,
+    SECOND_WAIT,
+    MEASURE_COUNT
+};
+
+/* The mean count of bits in each gap's changes, and in each wait. Counting bits keeps a few long
+ * delays from drowning many steady steps. */
+struct rhythm {
+    double bits[MEASURE_COUNT];
+};
+
+/* The steps that one offset explains, from the first on. */
+struct trial {
+    int64_t shift, length, duration;
+    bool unbroken;
+    struct range offset; /* of the second party's clock, at the end */
+};
+
+struct survey {
+    struct trial best;
+    int64_t second_best; /* its length */
+
+    /* Of the long, unbroken runs. */
+    struct trial steadiest;
+    double least_jitter, next_jitter;
+
+    /* Of the unbroken runs that agree with the wall clocks. */
+    struct trial near;
+    int64_t near_count;
+};
+
+static int64_t length_of(const struct shelf *shelf)
+{
+    return (int64_t)shelf_count(shelf);
+}
+
+static struct visit visit_at(struct shelf *shelf, int64_t index)
+{
+    return *(const struct visit *)shelf_read(shelf, (size_t)index);
+}
+
+static struct steps steps_of(const struct pairing *pairing)
+{
+    int64_t first_steps =
+        LESSER(length_of(pairing->first.enters), length_of(pairing->first.leaves) - pairing->lag);
+    int64_t second_steps =
+        LESSER(length_of(pairing->second.enters), length_of(pairing->second.leaves));
+    int64_t least_shift = pairing->shift + LESSER(pairing->lag, 0);
+    return (struct steps){GREATER(0, -least_shift),
+                          LESSER(second_steps, first_steps - pairing->shift)};
+}
+
+static struct visit step_of(struct party party, int64_t index, int64_t lag)
+{
+    struct visit visit = visit_at(party.enters, index);
+    struct visit last = visit_at(party.leaves, index + lag);
+    return (struct visit){visit.enter, last.leave, last.wait, visit.signature};
+}
+
+/* The offsets that one step allows. */
+static struct range range_of(struct visit first, struct visit second)
+{
+    return (struct range){second.leave != UNENDED ? first.enter - second.leave : -UNLIMITED,
+                          first.leave != UNENDED ? first.leave - second.enter : UNLIMITED};
+}
+
+static int bits_in(int64_t time)
+{
+    enum { NOISE_NS = 64 };
+    return 64 - __builtin_clzll((unsigned long long)llabs(time) + NOISE_NS);
+}
+
+static struct rhythm rhythm_of(const struct pairing *pairing, int64_t shift)
+{
+    struct pairing shifted = {pairing->first, pairing->second, shift, pairing->lag};
+    struct steps steps = steps_of(&shifted);
+    struct rhythm rhythm = {0};
+    int64_t last[MEASURE_COUNT] = {0};
+    int count = 0;
+    for (int64_t i = steps.first; i < steps.end && count < LONGEST_TRIAL; i++) {
+        struct visit first = step_of(pairing->first, i + shift, pairing->lag);
+        struct visit second = step_of(pairing->second, i, 0);
+        if (first.leave == UNENDED || second.leave == UNENDED)
+            continue;
+        int64_t own[] = {first.enter - second.enter,
+                         first.leave - second.leave,
+                         first.leave - second.enter,
+                         second.leave - first.enter,
+                         first.wait,
+                         second.wait};
+        for (size_t j = 0; j < MEASURE_COUNT; j++) {
+            rhythm.bits[j] += count > 0 ? bits_in(own[j] - last[j]) : 0;
+            last[j] = j < GAP_COUNT ? own[j] : 0;
+        }
+        count++;
+    }
+    for (size_t j = 0; j < MEASURE_COUNT; j++)
+        rhythm.bits[j] /= GREATER(count - 1, 1);
+    return rhythm;
+}
+
+static double jitter_of(struct rhythm rhythm)
+{
+    return LESSER(LESSER(rhythm.bits[ENTRIES], rhythm.bits[EXITS]),
+                  LESSER(rhythm.bits[INTO_FIRST], rhythm.bits[INTO_SECOND]));
+}
+
+/* Where each sends as soon as it has received, cause and effect can be mistaken for each other. But
+ * it is the party that waits whose exit follows the other's entry. */
+static bool is_mirrored(struct rhythm rhythm)
+{
+    double longer = rhythm.bits[FIRST_WAIT] - rhythm.bits[SECOND_WAIT];
+    double steadier = rhythm.bits[INTO_SECOND] - rhythm.bits[INTO_FIRST];
+    return (longer > 1 && steadier < 0.5) || (longer < -1 && steadier > -0.5);
+}
+
+static struct trial try_pairing(const struct pairing *pairing, int64_t longest)
+{
+    struct steps steps = steps_of(pairing);
+    struct trial trial = {.shift = pairing->shift, .offset = {-UNLIMITED, UNLIMITED}};
+    for (int64_t time = 0; steps.first + trial.length < steps.end && trial.length < longest;
+         trial.length++) {
+        int64_t index = steps.first + trial.length;
+        struct visit first = step_of(pairing->first, index + pairing->shift, pairing->lag);
+        struct visit second = step_of(pairing->second, index, 0);
+        struct range own = range_of(first, second);
+        struct range old = range_widened(
+            trial.offset, (int64_t)(GREATEST_DRIFT * (double)llabs(second.enter - time)));
+        trial.offset = (struct range){GREATER(old.low, own.low), LESSER(old.high, own.high)};
+        if (first.signature != second.signature || trial.offset.low > trial.offset.high)
+            return trial;
+        trial.duration += trial.length > 0 ? second.enter - time : 0;
+        time = second.enter;
+    }
+    trial.unbroken = true;
+    return trial;
+}
+
+bool pairing_agrees_from_start(const struct pairing *pairing, bool whole)
+{
+    struct steps steps = steps_of(pairing);
+    for (int64_t i = steps.first; i < steps.end; i++) {
+        if (visit_at(pairing->first.enters, i).signature !=
+            visit_at(pairing->second.enters, i).signature)
+            return false;
+    }
+    return !whole || length_of(pairing->first.enters) == length_of(pairing->second.enters);
+}
+
+static void note_trial(struct survey *survey, const struct pairing *pairing, struct trial trial)
+{
+    survey->second_best = GREATER(survey->second_best, LESSER(survey->best.length, trial.length));
+    survey->best = trial.length > survey->best.length ? trial : survey->best;
+    if (!trial.unbroken || trial.length < SHORTEST_RUN)
+        return;
+
+    int64_t shorter = LESSER(length_of(pairing->first.enters), length_of(pairing->second.enters));
+    if (trial.length >= CONVINCING_RUN && 4 * trial.length >= LESSER(shorter, LONGEST_TRIAL)) {
+        double jitter = jitter_of(rhythm_of(pairing, trial.shift));
+        survey->next_jitter = LESSER(survey->next_jitter, GREATER(survey->least_jitter, jitter));
+        survey->steadiest = jitter < survey->least_jitter ? trial : survey->steadiest;
+        survey->least_jitter = LESSER(survey->least_jitter, jitter);
+    }
+    if (trial.offset.low <= WALL_CLOCK_ERROR_NS && trial.offset.high >= -WALL_CLOCK_ERROR_NS) {
+        survey->near = trial;
+        survey->near_count++;
+    }
+}
+
+/* Returns false where the steps are too alike to be told apart in reasonable time. */
+static bool survey_shifts(struct pairing pairing, struct survey *survey)
+{
+    int64_t first_count = length_of(pairing.first.enters);
+    int64_t second_count = length_of(pairing.second.enters);
+    int64_t allowance = STEPS_TRIED_PER_STEP * (first_count + second_count + LONGEST_TRIAL);
+    *survey = (struct survey){.least_jitter = DBL_MAX, .next_jitter = DBL_MAX};
+    for (pairing.shift = -second_count; pairing.shift < first_count && allowance >= 0;
+         pairing.shift++) {
+        struct trial trial = try_pairing(&pairing, LONGEST_TRIAL);
+        note_trial(survey, &pairing, trial);
+        allowance -= trial.length;
+    }
+    return allowance >= 0;
+}
+
+/* A count of bits varies by about 1.5, so this asks for some four standard errors. */
+static bool is_clearly_less(double jitter, double other, int64_t length)
+{
+    return jitter < other && other < DBL_MAX &&
+           (other - jitter) * (other - jitter) * (double)length > 64;
+}
+
+static bool lasts_longest(const struct survey *survey)
+{
+    struct trial best = survey->best;
+    return best.length >= (best.unbroken ? 2 : 16) * survey->second_best;
+}
+
+/* The steps must be long beside the wall clocks' error, and someone must have waited for the other.
+ */
+static bool wall_clocks_decide(const struct survey *survey)
+{
+    struct trial near = survey->near;
+    return survey->near_count == 1 && 2 * near.length > survey->best.length &&
+           near.duration / 4 > WALL_CLOCK_ERROR_NS &&
+           LESSER(-near.offset.low, near.offset.high) <= WALL_CLOCK_ERROR_NS;
+}
+
+/* Too small a lag has replies arrive before they are sent. The least that holds is the true one. */
+bool pairing_search(struct pairing *pairing, int64_t most_lag)
+{
+    struct survey survey;
+    int64_t needed = most_lag > 0 ? 4 * CONVINCING_RUN : CONVINCING_RUN;
+    for (pairing->lag = -most_lag; pairing->lag <= most_lag && survey_shifts(*pairing, &survey);
+         pairing->lag++) {
+        if (survey.best.length >= needed && lasts_longest(&survey))
+            pairing->shift = survey.best.shift;
+        else if (survey.steadiest.length >= needed &&
+                 is_clearly_less(survey.least_jitter, survey.next_jitter, survey.steadiest.length))
+            pairing->shift = survey.steadiest.shift;
+        else if (wall_clocks_decide(&survey))
+            pairing->shift = survey.near.shift;
+        else if (survey.near_count > 1 || survey.next_jitter < DBL_MAX)
+            return false;
+        else
+            continue;
+        if (most_lag == 0 || !is_mirrored(rhythm_of(pairing, pairing->shift)))
+            return true;
+    }
+    return false;
+}
+
+void pairing_link(const struct pairing *pairing, bool searched, struct edge edge,
+                  enum evidence evidence, struct links *links)
+{
+    struct edge reverse = {edge.to, edge.from, edge.report};
+    struct steps steps = steps_of(pairing);
+    if (searched)
+        steps.end = steps.first + try_pairing(pairing, INT64_MAX).length;
+    for (int64_t i = steps.first; i < steps.end; i++) {
+        struct visit first = step_of(pairing->first, i + pairing->shift, pairing->lag);
+        struct visit second = step_of(pairing->second, i, 0);
+        if (second.leave != UNENDED)
+            links_add(links, edge, evidence, first.enter, second.leave);
+        if (first.leave != UNENDED)
+            links_add(links, reverse, evidence, second.enter, first.leave);
+    }
+}

@@ -1,0 +1,67 @@
+#include "encoding/mpi_roles.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+enum { EXCHANGES = ROLE_SENDS | ROLE_RECEIVES, SHARES = ROLE_MEETS | ROLE_NEEDS_DATA };
+
+struct function {
+    const char *name;
+    unsigned roles;
+};
+
+/* Sorted by name. Rooted collectives, scans and those with a size for each member prove nothing. */
+static const struct function FUNCTIONS[] = {
+    {"MPI_Allgather", SHARES},
+    {"MPI_Allreduce", SHARES},
+    {"MPI_Alltoall", SHARES},
+    {"MPI_Barrier", ROLE_MEETS},
+    {"MPI_Bsend", ROLE_SENDS},
+    {"MPI_Bsend_init", ROLE_SENDS | ROLE_PERSISTENT},
+    {"MPI_Finalize", ROLE_FINALIZE},
+    {"MPI_Iallgather", SHARES | ROLE_IMMEDIATE},
+    {"MPI_Iallreduce", SHARES | ROLE_IMMEDIATE},
+    {"MPI_Ialltoall", SHARES | ROLE_IMMEDIATE},
+    {"MPI_Ibarrier", ROLE_MEETS | ROLE_IMMEDIATE},
+    {"MPI_Ibsend", ROLE_SENDS | ROLE_IMMEDIATE},
+    {"MPI_Imrecv", ROLE_RECEIVES | ROLE_PROBED | ROLE_IMMEDIATE},
+    {"MPI_Init", ROLE_INIT},
+    {"MPI_Irecv", ROLE_RECEIVES | ROLE_IMMEDIATE},
+    {"MPI_Irsend", ROLE_SENDS | ROLE_IMMEDIATE},
+    {"MPI_Isend", ROLE_SENDS | ROLE_IMMEDIATE},
+    {"MPI_Issend", ROLE_SENDS | ROLE_IMMEDIATE},
+    {"MPI_Mrecv", ROLE_RECEIVES | ROLE_PROBED},
+    {"MPI_Recv", ROLE_RECEIVES},
+    {"MPI_Recv_init", ROLE_RECEIVES | ROLE_PERSISTENT},
+    {"MPI_Rsend", ROLE_SENDS},
+    {"MPI_Rsend_init", ROLE_SENDS | ROLE_PERSISTENT},
+    {"MPI_Send", ROLE_SENDS},
+    {"MPI_Send_init", ROLE_SENDS | ROLE_PERSISTENT},
+    {"MPI_Sendrecv", EXCHANGES},
+    {"MPI_Sendrecv_replace", EXCHANGES},
+    {"MPI_Ssend", ROLE_SENDS},
+    {"MPI_Ssend_init", ROLE_SENDS | ROLE_PERSISTENT},
+    {"MPI_Start", ROLE_STARTS},
+    {"MPI_Startall", ROLE_STARTS},
+    {"MPI_Test", ROLE_COMPLETES},
+    {"MPI_Testall", ROLE_COMPLETES},
+    {"MPI_Testany", ROLE_COMPLETES},
+    {"MPI_Testsome", ROLE_COMPLETES},
+    {"MPI_Wait", ROLE_COMPLETES},
+    {"MPI_Waitall", ROLE_COMPLETES},
+    {"MPI_Waitany", ROLE_COMPLETES},
+    {"MPI_Waitsome", ROLE_COMPLETES},
+};
+
+static int compare_name(const void *name, const void *function)
+{
+    return strcmp(name, ((const struct function *)function)->name);
+}
+
+unsigned mpi_roles_of(const char *function)
+{
+    const struct function *found =
+        bsearch(function, FUNCTIONS, COUNT_OF(FUNCTIONS), sizeof *FUNCTIONS, compare_name);
+    return found != NULL ? found->roles : 0;
+}

@@ -1,0 +1,108 @@
+#include "messages/evidence.h"
+
+#include "messages/message.h"
+#include "messages/routes.h"
+
+/* How many messages two tasks may have had under way, or due, as their captures began. */
+enum { MOST_LAG = 8 };
+
+struct gathering {
+    const struct job *job;
+    struct links *links;
+    struct shelf *sequences[SEQUENCE_COUNT];
+    struct calling_card pair; /* the latest card */
+    uint32_t at_odds;
+};
+
+static struct edge edge_of(const struct gathering *gathering)
+{
+    const struct task *tasks = gathering->job->tasks.items;
+    const struct task *second = &tasks[gathering->pair.second];
+    return (struct edge){tasks[gathering->pair.first].node, second->node, second->report};
+}
+
+static void link_collectives(struct gathering *gathering)
+{
+    const struct job *job = gathering->job;
+    struct shelf **sequences = gathering->sequences;
+    struct pairing pairing = {{sequences[FIRST_ENTERS], sequences[FIRST_ENTERS]},
+                              {sequences[SECOND_ENTERS], sequences[SECOND_ENTERS]},
+                              0,
+                              0};
+    const struct membership *child = &job->memberships.items[gathering->pair.membership];
+    bool of_nccl = job->communicators.items[child->communicator].of_nccl;
+    bool from_start = child->from_start && job->memberships.items[child->parent].from_start;
+    bool to_end = !of_nccl && job->tasks.items[gathering->pair.first].mpi->has_finalize &&
+                  job->tasks.items[gathering->pair.second].mpi->has_finalize;
+
+    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end);
+    bool differs = from_start && !of_nccl && !pairing_agrees_from_start(&pairing, false);
+    if (counted || pairing_search(&pairing, 0))
+        pairing_link(&pairing, !counted, edge_of(gathering),
+                     of_nccl ? EVIDENCE_NCCL : EVIDENCE_COLLECTIVES, gathering->links);
+    else if (differs)
+        gathering->at_odds = LESSER(gathering->at_odds, gathering->pair.membership);
+}
+
+/* Whatever their tags, the n-th receive cannot end before the n-th send begins. */
+static void link_exchanges(struct gathering *gathering)
+{
+    struct shelf **sequences = gathering->sequences;
+    struct pairing pairing = {{sequences[FIRST_ENTERS], sequences[FIRST_LEAVES]},
+                              {sequences[SECOND_ENTERS], sequences[SECOND_LEAVES]},
+                              0,
+                              0};
+    if (pairing_search(&pairing, MOST_LAG))
+        pairing_link(&pairing, true, edge_of(gathering), EVIDENCE_MESSAGES, gathering->links);
+}
+
+static void finish_pair(struct gathering *gathering)
+{
+    if (shelf_count(gathering->sequences[FIRST_ENTERS]) > 0 &&
+        shelf_count(gathering->sequences[SECOND_ENTERS]) > 0)
+        (gathering->pair.membership != NO_INDEX ? link_collectives : link_exchanges)(gathering);
+    for (size_t i = 0; i < SEQUENCE_COUNT; i++)
+        shelf_shorten(gathering->sequences[i], 0);
+}
+
+static int take_card(void *context, const void *item)
+{
+    struct gathering *gathering = context;
+    const struct calling_card *card = item;
+    if (card->membership != gathering->pair.membership || card->first != gathering->pair.first ||
+        card->second != gathering->pair.second)
+        finish_pair(gathering);
+    gathering->pair = *card;
+    shelf_push(gathering->sequences[card->sequence], &card->visit);
+    return 0;
+}
+
+int evidence_from_cards(const struct job *job, struct sorter *cards, struct scratch scratch,
+                        struct links *links, uint32_t *at_odds, struct error *error)
+{
+    static const char *const NAMES[] = {"first-enters", "first-leaves", "second-enters",
+                                        "second-leaves"};
+    struct gathering gathering = {.job = job, .links = links, .at_odds = NO_INDEX};
+    for (size_t i = 0; i < SEQUENCE_COUNT; i++)
+        gathering.sequences[i] = shelf_create(scratch_part(scratch, SEQUENCE_COUNT), NAMES[i],
+                                              sizeof(struct visit), error);
+    int result = sorter_drain(cards, take_card, &gathering);
+    finish_pair(&gathering);
+    *at_odds = gathering.at_odds;
+    for (size_t i = 0; i < SEQUENCE_COUNT; i++)
+        shelf_destroy(gathering.sequences[i]);
+    return failed(error) ? -1 : result;
+}
+
+void evidence_from_messages(const struct job *job, struct shelf *messages, struct links *links)
+{
+    for (size_t i = 0; i < shelf_count(messages); i++) {
+        const struct message *message = shelf_read(messages, i);
+        const struct job_report *from = &job->reports.items[message->send.report];
+        const struct job_report *to = &job->reports.items[message->receive.report];
+        if (from->node != to->node && from->wall_start != NO_TIME && to->wall_start != NO_TIME)
+            links_add(links, (struct edge){from->node, to->node, message->receive.report},
+                      EVIDENCE_MESSAGES, from->wall_start + message->send.logical,
+                      to->wall_start + message->receive.physical);
+    }
+}

@@ -1,0 +1,70 @@
+#include "messages/message.h"
+
+#include "stage/writer.h"
+
+struct message_record {
+    struct record record;
+    int64_t values[MESSAGE_VALUE_COUNT];
+};
+
+static struct message_record record_of(const struct job *job, const struct message *message)
+{
+    const struct job_report *from = &job->reports.items[message->send.report];
+    const struct job_report *to = &job->reports.items[message->receive.report];
+    int64_t send_end =
+        LESSER(message->send.physical, from->report.last_time); /* it may be UNENDED */
+    return (struct message_record){
+        .record = {.time = clock_map_apply(&from->clock, message->send.logical),
+                   .partner = clock_map_apply(&to->clock, message->receive.physical),
+                   .row = from->row_of[message->send.row],
+                   .layout = (uint32_t)job->reports.count * STREAM_COUNT + message->receive.report,
+                   .kind = RECORD_MESSAGE,
+                   .value_count = MESSAGE_VALUE_COUNT},
+        .values = {[ARROW_RECEIVER] = to->row_of[message->receive.row],
+                   [ARROW_SIZE] = GREATER(message->size, 0),
+                   [ARROW_TAG] = message_tag(message->tag),
+                   [MESSAGE_PHYSICAL_SEND] = clock_map_apply(&from->clock, send_end),
+                   [MESSAGE_LOGICAL_RECEIVE] =
+                       clock_map_apply(&to->clock, message->receive.logical)},
+    };
+}
+
+static int sort_messages(const struct job *job, struct shelf *messages, struct sorter *sorted,
+                         struct message_counts *counts)
+{
+    for (size_t i = 0; i < shelf_count(messages); i++) {
+        const struct message *message = shelf_read(messages, i);
+        struct message_record item = record_of(job, message);
+        bool backwards = item.record.partner < item.record.time;
+        if (backwards && job->choices->clock_mode == CLOCK_AUTO) {
+            counts->sends[OUTCOME_CONTRADICTION]++;
+            continue;
+        }
+        counts->sends[OUTCOME_DRAWN]++;
+        counts->drawn_by[message->basis]++;
+        counts->backwards += backwards;
+        if (sorter_add_copy(sorted, (struct key){item.record.time, item.record.layout}, &item,
+                            sizeof item) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int stage_message(void *stage, const void *item)
+{
+    const struct message_record *message = item;
+    return stage_append(stage, STREAM_ARROWS, &message->record, message->values);
+}
+
+int messages_stage(const struct job *job, struct shelf *messages, const char *path,
+                   struct scratch scratch, struct message_counts *counts, struct error *error)
+{
+    struct sorter *sorted = sorter_create(scratch, "messages", error);
+    struct stage_writer stage = {0};
+    bool staged = sort_messages(job, messages, sorted, counts) == 0 && !failed(error) &&
+                  stage_create(&stage, path, error) == 0 &&
+                  sorter_drain(sorted, stage_message, &stage) == 0 && stage_close(&stage) == 0;
+    stage_abandon(&stage);
+    sorter_destroy(sorted);
+    return staged ? 0 : -1;
+}

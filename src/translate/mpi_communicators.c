@@ -1,0 +1,136 @@
+#include "translate/mpi_communicators.h"
+
+enum {
+    COLUMN_RANK,
+    COLUMN_TIME,
+    COLUMN_HANDLE,
+    COLUMN_PARENT,
+    COLUMN_LOCAL_RANK,
+    COLUMN_SIZE,
+    COLUMN_ROOT,
+    COLUMN_ROOT_COUNT,
+};
+
+/* Not commUid: old exports lack it, and it is the same for all duplicates of one parent. */
+static const char *const COLUMNS[] = {
+    [COLUMN_RANK] = "?rank",
+    [COLUMN_TIME] = "?timestamp",
+    [COLUMN_HANDLE] = "?commHandle",
+    [COLUMN_PARENT] = "?parentHandle",
+    [COLUMN_LOCAL_RANK] = "?localRank",
+    [COLUMN_SIZE] = "?size",
+    [COLUMN_ROOT] = "?groupRoot",
+    [COLUMN_ROOT_COUNT] = "?groupRootUid",
+    NULL,
+};
+
+/* MPI_COMM_SELF has no row, but in MPICH and its kin it has a fixed handle. */
+enum { MPICH_SELF = 0x44000001 };
+enum origin { FROM_GROUP = 1, FROM_DUPLICATE, FROM_SELF };
+
+static int read_communicator(void *context, cells *row)
+{
+    struct mpi_communicators *communicators = context;
+    struct made_communicator made = {
+        .rank = cell_integer_or(row, COLUMN_RANK, NO_RANK),
+        .time = cell_integer(row, COLUMN_TIME), /* the exporter never shifts this time */
+        .handle = cell_integer(row, COLUMN_HANDLE),
+        .parent = cell_integer(row, COLUMN_PARENT),
+        .local_rank = cell_integer_or(row, COLUMN_LOCAL_RANK, NO_RANK),
+        .size = cell_integer(row, COLUMN_SIZE),
+        .root = cell_integer_or(row, COLUMN_ROOT, NO_RANK),
+        .root_count = cell_integer(row, COLUMN_ROOT_COUNT),
+        .place = communicators->made.count,
+    };
+    if (made.parent == 0) {
+        made.time = INT64_MIN;
+        made.local_rank = made.rank;
+        communicators->report->world_size = GREATER(communicators->report->world_size, made.size);
+    }
+    array_push(&communicators->made, made);
+    return 0;
+}
+
+static int compare_making(const void *first, const void *second)
+{
+    const struct made_communicator *a = first;
+    const struct made_communicator *b = second;
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->place, b->place);
+}
+
+int mpi_communicators_open(struct mpi_communicators *communicators, struct translation *translation)
+{
+    static const struct scan SCAN = {"MPI_COMMUNICATORS", COLUMNS, NULL, read_communicator};
+    *communicators = (struct mpi_communicators){.report = &translation->report};
+    int result = database_scan(translation->database, &SCAN, communicators);
+    array_sort(&communicators->made, compare_making);
+    return result;
+}
+
+static struct handle *handle_of(struct mpi_communicators *communicators, int64_t rank,
+                                int64_t handle)
+{
+    int64_t key[] = {rank, handle};
+    uint32_t index = dictionary_add(&communicators->handle_keys, key, sizeof key);
+    if (index == communicators->handles.count)
+        array_push(&communicators->handles,
+                   (struct handle){.identity = FROM_SELF, .size = handle == MPICH_SELF});
+    return &communicators->handles.items[index];
+}
+
+/* Members duplicate a communicator together, so they agree on the count of its duplicates. */
+static struct handle identify(struct mpi_communicators *communicators,
+                              const struct made_communicator *made)
+{
+    if (made->size == 0) {
+        struct handle *parent = handle_of(communicators, made->rank, made->parent);
+        uint64_t family = hash_word(FROM_DUPLICATE, parent->identity);
+        return (struct handle){hash_word(family, parent->duplicates++), parent->local_rank,
+                               parent->size, 0};
+    }
+    if (made->local_rank < 0 || made->local_rank >= made->size || made->size > INT32_MAX ||
+        (made->parent != 0 && made->root < 0))
+        return (struct handle){0};
+    uint64_t led = hash_word(hash_word(FROM_GROUP, 0), (uint64_t)made->root);
+    return (struct handle){made->parent == 0 ? WORLD_IDENTITY
+                                             : hash_word(led, (uint64_t)made->root_count),
+                           (int32_t)made->local_rank, (int32_t)made->size, 0};
+}
+
+/* Handles are reused, so what one means depends on the time. */
+static void make_until(struct mpi_communicators *communicators, int64_t time)
+{
+    for (; communicators->made_so_far < communicators->made.count; communicators->made_so_far++) {
+        const struct made_communicator *made =
+            &communicators->made.items[communicators->made_so_far];
+        if (made->time > time)
+            return;
+        struct handle handle = identify(communicators, made);
+        *handle_of(communicators, made->rank, made->handle) = handle;
+    }
+}
+
+uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
+                                const struct mpi_call *call)
+{
+    if (call->communicator == 0)
+        return NO_INDEX;
+    struct report *report = communicators->report;
+    uint32_t process = report->rows.items[call->row].process;
+    make_until(communicators, call->span.start);
+    const struct handle *handle =
+        handle_of(communicators, report->processes.items[process].rank, call->communicator);
+    if (handle->size == 0)
+        return NO_INDEX;
+    return report_add_communicator(report, (struct communicator){.identity = handle->identity,
+                                                                 .process = process,
+                                                                 .rank = handle->local_rank,
+                                                                 .size = handle->size});
+}
+
+void mpi_communicators_close(struct mpi_communicators *communicators)
+{
+    array_free(&communicators->made);
+    array_free(&communicators->handles);
+    dictionary_free(&communicators->handle_keys);
+}

@@ -1,0 +1,181 @@
+"""Matching sends with receives, on generated rows. test_recorded_messages.py has real ones."""
+
+import json
+
+import pytest
+
+from exports import WORLD, Export
+
+ANY = -2
+
+
+class Process:
+    def __init__(self, rank, size=2, finalize=True):
+        self.export = Export(pid=100 + rank, rank=rank, size=size).mpi("OTHER", 0, 5, "MPI_Init")
+        if finalize:
+            self.export.mpi("OTHER", 9000, 9005, "MPI_Finalize")
+
+    def post(self, time, name, peer, tag=0, size=8, length=2, **columns):
+        known = {"commHandle": WORLD, "remoteRank": peer, "tag": tag, "size": size}
+        self.export.mpi("P2P", time, time + length, f"MPI_{name}", **known | columns)
+        return self
+
+    def request(self, time, name, handle=1, length=2, **columns):
+        span = time, time + length
+        self.export.mpi("START_WAIT", *span, f"MPI_{name}", requestHandle=handle, **columns)
+        return self
+
+    def sends(self, peer, *times, **columns):
+        for time in times:
+            self.post(time, "Send", peer, **columns)
+        return self
+
+    def receives(self, peer, *times, **columns):
+        """Each is posted at its time, and done 10 ns later."""
+        for time in times:
+            self.post(time, "Irecv", peer, requestHandle=1, **columns).request(time + 8, "Wait")
+        return self
+
+
+@pytest.fixture
+def match(convert):
+    def pairs(*processes):
+        """The sends' and the receives' times, as given; and what was left out."""
+        trace = convert(*(process.export for process in processes))
+        counts = trace.summary["messages"]
+        found = [(m.logical_send - 1, m.physical_receive - 11) for m in trace.messages]
+        return found, counts["left_out"] | counts["receives_without_send"]
+
+    return pairs
+
+
+def test_the_times_are_extraes(convert):
+    sender, receiver = Process(0), Process(1)
+    sender.post(100, "Send", 1, length=7)
+    receiver.post(90, "Recv", 0, length=30)
+    sender.post(200, "Isend", 1, requestHandle=1).request(250, "Wait")
+    receiver.post(190, "Irecv", 0, size=64, requestHandle=1).request(230, "Test", tid=7)
+    sender.post(300, "Sendrecv", 1, length=20)
+    receiver.post(305, "Sendrecv", 0, length=20)
+    sender.post(400, "Send_init", 1, requestHandle=2).request(410, "Start", 2)
+    receiver.post(400, "Recv_init", 0, requestHandle=2).request(405, "Start", 2)
+    receiver.request(430, "Wait", 2).request(440, "Wait", 2)
+
+    trace = convert(sender.export, receiver.export)
+    assert [(m.receiver, m.size, *(time - 1 for time in m.times)) for m in trace.messages] == [
+        ((2, 1), 8, 100, 107, 90, 120),
+        ((2, 2), 8, 200, 202, 192, 232),
+        ((2, 1), 8, 300, 300, 305, 325),
+        ((1, 1), 8, 305, 305, 300, 320),
+        ((2, 1), 8, 410, 410, 405, 432),
+    ]
+
+
+def test_a_cancelled_receive_shifts_nothing(match):
+    receiver = Process(1).receives(0, 91, 200, 400, 500)
+    assert match(Process(0).sends(1, 100, 300, 310), receiver) == (
+        [(100, 91), (300, 400), (310, 500)],
+        {"cancelled": 1},
+    )
+
+
+def test_either_of_two_receives_may_be_the_cancelled_one(match):
+    receiver = Process(1).receives(0, 200, 300, 500)
+    assert match(Process(0).sends(1, 100, 400), receiver) == (
+        [(400, 500)],
+        {"before_empty_receive": 1, "cancelled": 1},
+    )
+
+
+def test_the_only_receive_that_can_be_cancelled_was(match):
+    receiver = Process(1).receives(0, 200).post(308, "Recv", 0).post(408, "Recv", 0)
+    assert match(Process(0).sends(1, 100, 110), receiver)[0] == [(100, 300), (110, 400)]
+
+
+def test_a_freed_receive_still_takes_its_message(match):
+    receiver = Process(1).post(50, "Irecv", 0, requestHandle=1).receives(0, 200)
+    assert match(Process(0).sends(1, 100, 110), receiver) == (
+        [(110, 200)],
+        {"receive_not_completed": 1},
+    )
+
+
+def test_counting_ends_the_doubt_that_wildcards_cause(match):
+    eager, other = Process(1, 3).sends(0, 100, 110, 120), Process(2, 3).sends(0, 105)
+    receiver = Process(0, 3).receives(ANY, 200, 300).receives(1, 400, 500)
+    assert match(receiver, eager, other) == ([(110, 400), (120, 500)], {"ambiguous_wildcard": 2})
+
+
+def test_a_wildcard_may_have_heard_from_a_rank_that_was_not_profiled(match):
+    sender = Process(1, 3).sends(0, 100).sends(2, 110).sends(0, 120, tag=1)
+    receiver = Process(0, 3).receives(ANY, 200, 300).receives(2, 400).receives(1, 500, tag=1)
+    found, left_out = match(receiver, sender)
+    assert found == [(120, 500)]
+    assert (left_out["ambiguous_wildcard"], left_out["peer_not_profiled"]) == (1, 1)
+
+
+def test_any_tag_takes_the_earliest(match):
+    sender = Process(0).sends(1, 100, tag=9).sends(1, 110, tag=3).sends(1, 120, tag=9)
+    receiver = Process(1).receives(0, 200, tag=None).receives(0, 300, tag=9)
+    assert match(sender, receiver.receives(0, 400, tag=None)) == (
+        [(100, 200), (110, 400), (120, 300)],
+        {},
+    )
+
+
+def test_threads_that_race_on_one_channel_are_left_out(match):
+    sender = Process(0).post(100, "Send", 1, length=20).post(110, "Send", 1, tid=7).sends(1, 130)
+    assert match(sender, Process(1).receives(0, 200, 300, 400)) == (
+        [(130, 400)],
+        {"concurrent_threads": 2},
+    )
+
+
+def test_a_capture_that_ends_early_keeps_what_it_has(match):
+    sender = Process(0, finalize=False).sends(1, 100, 110)
+    assert match(sender, Process(1).receives(0, 200, 300, 400)) == (
+        [(100, 200), (110, 300)],
+        {"send_not_recorded": 1},
+    )
+
+
+@pytest.mark.parametrize("with_json", [True, False])
+def test_a_further_threads_send_shifts_nothing(convert, match, with_json):
+    sender = Process(0).sends(1, 110).sends(1, 120, tag=1)
+    payload = {"Communicator": WORLD, "Tag": 0, "Destination": 1, "Bytes sent": 8}
+    text = json.dumps(payload) if with_json else None
+    sender.export.domain(1, "MPI").nvtx(100, 102, "MPI_Send", domain=1, tid=7, jsonText=text)
+    found, _ = match(sender, Process(1).receives(0, 200, 300).receives(0, 400, tag=1))
+    assert found == [(100, 200), (110, 300)] * with_json + [(120, 400)]
+    assert ("no recorded peer" in convert.result.stderr) != with_json
+
+
+def test_a_request_to_nobody_may_take_a_freed_handle(match):
+    sender = Process(0).post(100, "Send_init", 1, requestHandle=1).request(110, "Start")
+    sender.export.mpi("OTHER", 200, 202, "MPI_Send_init")
+    sender.request(210, "Start").sends(1, 220)
+    assert match(sender, Process(1).receives(0, 300, 400)) == ([(110, 300), (220, 400)], {})
+
+
+def test_a_message_that_would_go_back_in_time_is_left_out(convert, match):
+    receiver = Process(1).post(58, "Recv", 0).post(308, "Recv", 0)
+    assert match(Process(0).sends(1, 100, 200), receiver) == ([(200, 300)], {"contradiction": 1})
+    assert "set aside" in convert.result.stderr
+
+
+def test_messages_need_their_category(convert):
+    sender, receiver = Process(0).sends(1, 100), Process(1).receives(0, 200)
+    trace = convert("-t", "nvtx", sender.export.nvtx(1, 2, "range"), receiver.export)
+    assert (trace.messages, trace.communicators) == ([], {})
+
+
+def test_wildcards_and_unique_tags_beyond_the_memory(convert):
+    sender, receiver = Process(0, finalize=False), Process(1, finalize=False)
+    for i in range(5000):
+        sender.sends(1, 100 + 20 * i, tag=i * 7919 % 5000, size=i)
+        receiver.receives(ANY if i % 2 else 0, 100 + 20 * i, tag=None, size=5000)
+    sender.export.mpi("OTHER", 10**6, 10**6, "MPI_Comm_rank")
+    trace = convert("--memory=64K", sender.export, receiver.export, ranks=2)
+    assert [(m.size, m.physical_receive - m.logical_send) for m in trace.messages] == [
+        (i, 10) for i in range(5000)
+    ]
