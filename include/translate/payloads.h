@@ -17,6 +17,7 @@ struct payloads {
     struct dictionary structured_domains; /* the ids of those with schemas */
     struct dictionary real_keys;          /* a domain's id and a key that its schemas make real */
     bool exporter_knows_schemas;
+    size_t leaves;            /* of the payload at hand, so far */
     struct buffer path, text; /* working space */
 };
 

@@ -15,7 +15,7 @@ void projection_init(struct projection *projection, struct translation *translat
 
 /* `name` has the type of nvtx_launch_type(). */
 MUST_CHECK int projection_add_range(struct projection *projection, int64_t global_tid,
-                                    struct span span, struct pair name);
+                                    struct span span, struct pair name, bool start_end);
 
 MUST_CHECK int projection_note_launches(struct projection *projection);
 void projection_free(struct projection *projection);

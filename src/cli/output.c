@@ -92,6 +92,12 @@ int output_prepare(struct output *output, const struct team *team, const struct 
     for (size_t i = 0; i < OUTPUT_COUNT; i++)
         output->paths[i] = format_string("%s%s", stem, ENDINGS[i]);
 
+    if (options->dry_run && access(output->paths[OUTPUT_PCF], F_OK) == 0) { /* it is that trace's */
+        free(output->paths[OUTPUT_SUMMARY]);
+        output->paths[OUTPUT_SUMMARY] =
+            format_string("%s.dry-run%s", stem, ENDINGS[OUTPUT_SUMMARY]);
+    }
+
     char folder[PATH_MAX] = "";
     if (team_leads(team))
         make_draft_folder(output, options, stem, folder, error);

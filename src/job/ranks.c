@@ -2,6 +2,8 @@
  * counts only if it tells the processes apart, and the one that covers most reports wins. */
 #include "job/steps.h"
 
+#include <string.h>
+
 /* Processes that each start MPI alone, as under torchrun with mpi4py, all say rank 0. */
 static void forget_ranks_of_lone_processes(struct job *job)
 {
@@ -28,6 +30,17 @@ static bool is_new(struct dictionary *seen, int64_t rank)
 {
     size_t before = dictionary_count(seen);
     return dictionary_add(seen, &rank, sizeof rank) == before;
+}
+
+/* A report of metrics alone is no rank. One whose events were not asked for still is. */
+static bool has_recorded_work(const struct report *report)
+{
+    for (size_t i = 0; i < report->tallies.count; i++) {
+        if (report->tallies.items[i].left_out[REASON_NOT_REQUESTED] > 0 &&
+            strstr(report->tallies.items[i].table, "METRIC") == NULL)
+            return true;
+    }
+    return report->processes.count > 0;
 }
 
 /* These two count the reports that the source covers; 0 if it cannot be used. */
@@ -59,7 +72,7 @@ static size_t variable_coverage(const struct job *job, size_t variable)
     bool distinct = true;
     for (size_t i = 0; i < job->reports.count; i++) {
         const struct report *report = &job->reports.items[i].report;
-        if (report->processes.count > 0 && report->variable_ranks[variable] != NO_RANK)
+        if (has_recorded_work(report) && report->variable_ranks[variable] != NO_RANK)
             distinct &= is_new(&seen, report->variable_ranks[variable]);
     }
     size_t covered = dictionary_count(&seen);

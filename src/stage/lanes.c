@@ -38,15 +38,13 @@ static uint32_t further_type(struct catalog *catalog, uint32_t first_type, uint3
     return index;
 }
 
-/* Every type with names is a stack, so details that have names move too. */
+/* Details move too, or the end of one interval would clear those of the other. */
 static uint32_t further_layout(struct catalog *catalog, uint32_t first_layout, uint32_t depth)
 {
     struct layout first = catalog->layouts.items[first_layout];
     uint32_t *types = memory_zeroed(first.count, sizeof *types);
-    for (size_t i = 0; i < first.count; i++) {
-        bool is_stack = catalog->types.items[first.types[i]].list != NULL;
-        types[i] = is_stack ? further_type(catalog, first.types[i], depth) : first.types[i];
-    }
+    for (size_t i = 0; i < first.count; i++)
+        types[i] = further_type(catalog, first.types[i], depth);
     uint32_t layout = catalog_add_layout(catalog, types, first.count);
     free(types);
     return layout;

@@ -22,6 +22,7 @@ struct step {
 
 struct launch {
     int64_t correlation, end, node;
+    size_t kernel; /* a driver call inside a runtime call launches no further one */
 };
 
 struct thread {
@@ -146,10 +147,12 @@ static int add_node(void *context, cells *row)
 static int settle_launches(struct walk *walk, struct thread *thread, int64_t process_id)
 {
     struct launches *launches = &walk->translation->launches;
-    nccl_group_divide(&thread->group, thread->launches.count, walk->translation);
+    size_t count = thread->launches.count;
+    nccl_group_divide(&thread->group, count > 0 ? thread->launches.items[count - 1].kernel + 1 : 0,
+                      walk->translation);
     for (size_t i = 0; thread->group.operations.count > 0 && i < thread->launches.count; i++) {
         const struct launch *launch = &thread->launches.items[i];
-        nccl_group_describe(&thread->group, i, walk->translation, &walk->details);
+        nccl_group_describe(&thread->group, launch->kernel, walk->translation, &walk->details);
         if (launch->node != 0)
             launches_note_node(launches, process_id, launch->node, &walk->details);
         else if (launches_note(launches, process_id, launch->correlation, &walk->details) < 0)
@@ -159,6 +162,16 @@ static int settle_launches(struct walk *walk, struct thread *thread, int64_t pro
     thread->launches.count = 0;
     thread->launching = false;
     return 0;
+}
+
+static void follow_launch(struct thread *thread, const struct step *step)
+{
+    struct launch launch = {.correlation = step->id, .end = step->span.end};
+    if (thread->launches.count > 0) {
+        struct launch last = thread->launches.items[thread->launches.count - 1];
+        launch.kernel = last.kernel + (step->span.start >= last.end);
+    }
+    array_push(&thread->launches, launch);
 }
 
 static void follow_node(struct walk *walk, struct thread *thread, const struct step *step)
@@ -194,7 +207,7 @@ static int take_step(void *context, const void *item)
         break;
     case LAUNCH:
         if (thread->launching)
-            array_push(&thread->launches, (struct launch){step->id, step->span.end, 0});
+            follow_launch(thread, step);
         break;
     case NODE_MADE:
         follow_node(walk, thread, step);

@@ -4,6 +4,7 @@
 #include "translate/translators.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { COLUMN_DEVICE = FIRST_OWN_COLUMN, COLUMN_PORT, COLUMN_SET, COLUMN_METRIC, COLUMN_VALUE };
 
@@ -62,11 +63,9 @@ static void add_port(struct network *network, int64_t device, int64_t port)
     buffer_printf(&label, "%s %s", of_switch ? "switch" : "NIC", name != NULL ? name : id);
     if (port > (of_switch ? 0 : 1))
         buffer_printf(&label, " port %" PRId64, port);
-    char *identity = format_string("%s %" PRId64,
-                                   guid != NULL   ? guid
-                                   : name != NULL ? name
-                                                  : id,
-                                   port);
+    bool has_guid = guid != NULL && strcmp(guid, "0") != 0;
+    const char *known_as = name != NULL ? name : id;
+    char *identity = format_string("%s %" PRId64, has_guid ? guid : known_as, port);
     report_add_port(&translation->report, identity, buffer_string(&label), of_switch);
 
     buffer_free(&label);

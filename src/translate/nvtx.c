@@ -142,7 +142,8 @@ static int add_event(struct nvtx *nvtx, cells *row, struct span span,
     nvtx->could_have_json += destination->has_structured_payloads;
 
     struct pair at_launch = {destination->launch_type, event->items[0].value};
-    if (projection_add_range(&nvtx->projection, thread, span, at_launch) < 0 ||
+    if (projection_add_range(&nvtx->projection, thread, span, at_launch, destination->start_end) <
+            0 ||
         (destination->payload.is_nccl &&
          nccl_add_call(&nvtx->nccl, thread, span, text, event->items + 1, event->count - 1) < 0))
         return -1;

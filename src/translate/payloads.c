@@ -92,10 +92,22 @@ json_t *payloads_parse(struct payloads *payloads, const char *text)
 
 static void put_number(struct translation *translation, struct event_type type, int64_t value)
 {
-    uint32_t zero = value == 0 ? translation_type(translation, payload_zero_type(&type)) : NO_INDEX;
     event_put(translation, translation_type(translation, type), value);
-    if (zero != NO_INDEX)
-        event_put(translation, zero, 1);
+}
+
+/* Each pattern of marks is a layout, so a payload of many numbers has a mark for each, 0 or 1. */
+static void mark_zeros(struct translation *translation, size_t first)
+{
+    enum { MOST_WITH_PATTERNS = 6 };
+    const struct catalog *catalog = &translation->report.catalog;
+    size_t end = translation->event.count;
+    for (size_t i = first; i < end; i++) {
+        struct pair number = translation->event.items[i];
+        const struct event_type *type = &catalog->types.items[number.type];
+        if (type->list == NULL && (number.value == 0 || end - first > MOST_WITH_PATTERNS))
+            event_put(translation, translation_type(translation, payload_zero_type(type)),
+                      number.value == 0);
+    }
 }
 
 static void put_text(struct translation *translation, const struct payload_owner *owner,
@@ -152,12 +164,16 @@ static void put_real(struct translation *translation, const struct payload_owner
 void payloads_put_integer(struct payloads *payloads, const struct payload_owner *owner,
                           int64_t value)
 {
+    size_t first = payloads->translation->event.count;
     put_integer(payloads->translation, owner, SCALAR_KEY, value);
+    mark_zeros(payloads->translation, first);
 }
 
 void payloads_put_real(struct payloads *payloads, const struct payload_owner *owner, double value)
 {
+    size_t first = payloads->translation->event.count;
     put_real(payloads->translation, owner, SCALAR_KEY, value);
+    mark_zeros(payloads->translation, first);
 }
 
 /* nsys quotes addresses and some reals. */
@@ -201,8 +217,7 @@ static void put_tree(struct payloads *payloads, const struct payload_owner *owne
 {
     struct buffer *path = &payloads->path;
     size_t stem = path->size;
-    if (!json_is_object(tree) && !json_is_array(tree) &&
-        payloads->translation->event.count <= MOST_VALUES)
+    if (!json_is_object(tree) && !json_is_array(tree) && ++payloads->leaves <= MOST_VALUES)
         put_leaf(payloads, owner, tree, is_real);
 
     const char *key = NULL;
@@ -225,10 +240,12 @@ static void put_tree(struct payloads *payloads, const struct payload_owner *owne
 
 void payloads_put_json(struct payloads *payloads, const struct payload_owner *owner, json_t *json)
 {
-    payloads->path.size = 0;
+    size_t first = payloads->translation->event.count;
+    payloads->path.size = payloads->leaves = 0;
     put_tree(payloads, owner, json, false);
+    mark_zeros(payloads->translation, first);
     payloads->translation->report.shortfalls[SHORTFALL_PAYLOAD_TOO_LARGE] +=
-        payloads->translation->event.count > MOST_VALUES;
+        payloads->leaves > MOST_VALUES;
 }
 
 void payloads_close(struct payloads *payloads)

@@ -7,15 +7,27 @@ struct item {
     int64_t global_tid;
     struct span span;
     struct pair name; /* for a call, NO_INDEX and its correlation id */
+    bool start_end;
 };
 
-/* Of one thread, in order of start. */
-typedef ARRAY(struct item) open_ranges;
+/* One thread's ranges of one domain, in order of start. Those that have ended leave when they come
+ * to the top, or when the stack has doubled. */
+struct stack {
+    ARRAY(struct item) ranges;
+    size_t tidy_at;
+};
+
+struct domain {
+    uint32_t type;
+    struct stack pushed, started;
+};
+
+typedef ARRAY(struct domain) thread_domains;
 
 struct walk {
     struct launches *launches;
     struct dictionary thread_keys;
-    ARRAY(open_ranges) threads;
+    ARRAY(thread_domains) threads;
     pair_list innermost;
 };
 
@@ -35,28 +47,52 @@ static int add_item(struct projection *projection, struct item item)
 }
 
 int projection_add_range(struct projection *projection, int64_t global_tid, struct span span,
-                         struct pair name)
+                         struct pair name, bool start_end)
 {
     if (projection->sorted == NULL || span.start == span.end)
         return 0;
     projection->has_ranges = true;
-    return add_item(projection, (struct item){global_tid, span, name});
+    return add_item(projection, (struct item){global_tid, span, name, start_end});
 }
 
 static int add_call(void *projection, const struct host_call *call)
 {
-    return add_item(projection,
-                    (struct item){call->global_tid, call->span, {NO_INDEX, call->correlation}});
+    return add_item(
+        projection,
+        (struct item){call->global_tid, call->span, {NO_INDEX, call->correlation}, false});
 }
 
-static void close_until(open_ranges *open, int64_t time)
+/* The range that began last of those open at this time, or NULL. */
+static const struct item *top_at(struct stack *stack, int64_t time)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < open->count; i++) {
-        if (open->items[i].span.end > time)
-            open->items[kept++] = open->items[i];
+    while (stack->ranges.count > 0 && stack->ranges.items[stack->ranges.count - 1].span.end <= time)
+        stack->ranges.count--;
+    return stack->ranges.count > 0 ? &stack->ranges.items[stack->ranges.count - 1] : NULL;
+}
+
+static void push(struct stack *stack, const struct item *range)
+{
+    top_at(stack, range->span.start);
+    if (stack->ranges.count > stack->tidy_at) {
+        size_t kept = 0;
+        for (size_t i = 0; i < stack->ranges.count; i++) {
+            if (stack->ranges.items[i].span.end > range->span.start)
+                stack->ranges.items[kept++] = stack->ranges.items[i];
+        }
+        stack->ranges.count = kept;
+        stack->tidy_at = 2 * kept;
     }
-    open->count = kept;
+    array_push(&stack->ranges, *range);
+}
+
+static struct domain *domain_of(thread_domains *domains, uint32_t type)
+{
+    for (size_t i = 0; i < domains->count; i++) {
+        if (domains->items[i].type == type)
+            return &domains->items[i];
+    }
+    array_push(domains, (struct domain){.type = type});
+    return &domains->items[domains->count - 1];
 }
 
 static int walk_to(void *context, const void *sorted)
@@ -65,19 +101,21 @@ static int walk_to(void *context, const void *sorted)
     const struct item *item = sorted;
     uint32_t thread = dictionary_add(&walk->thread_keys, &item->global_tid, sizeof(int64_t));
     if (thread == walk->threads.count)
-        array_push(&walk->threads, (open_ranges){0});
-    open_ranges *open = &walk->threads.items[thread];
-    close_until(open, item->span.start);
+        array_push(&walk->threads, (thread_domains){0});
+    thread_domains *domains = &walk->threads.items[thread];
     if (item->name.type != NO_INDEX) {
-        array_push(open, *item);
+        struct domain *domain = domain_of(domains, item->name.type);
+        push(item->start_end ? &domain->started : &domain->pushed, item);
         return 0;
     }
 
     pair_list *innermost = &walk->innermost;
     innermost->count = 0;
-    for (size_t i = open->count; i-- > 0;) {
-        if (pairs_find(innermost->items, innermost->count, open->items[i].name.type) == NULL)
-            array_push(innermost, open->items[i].name);
+    for (size_t i = 0; i < domains->count; i++) {
+        const struct item *range = top_at(&domains->items[i].pushed, item->span.start);
+        range = range != NULL ? range : top_at(&domains->items[i].started, item->span.start);
+        if (range != NULL)
+            array_push(innermost, range->name);
     }
     return launches_note(walk->launches, process_id_of(item->global_tid), item->name.value,
                          innermost);
@@ -91,8 +129,14 @@ int projection_note_launches(struct projection *projection)
     bool noted = host_calls_scan(projection->translation, NULL, add_call, projection) == 0 &&
                  sorter_drain(projection->sorted, walk_to, &walk) == 0;
 
-    for (size_t i = 0; i < walk.threads.count; i++)
-        array_free(&walk.threads.items[i]);
+    for (size_t i = 0; i < walk.threads.count; i++) {
+        thread_domains *domains = &walk.threads.items[i];
+        for (size_t j = 0; j < domains->count; j++) {
+            array_free(&domains->items[j].pushed.ranges);
+            array_free(&domains->items[j].started.ranges);
+        }
+        array_free(domains);
+    }
     array_free(&walk.threads);
     array_free(&walk.innermost);
     dictionary_free(&walk.thread_keys);

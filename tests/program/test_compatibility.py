@@ -107,6 +107,13 @@ def test_a_dry_run_writes_only_the_summary_and_timing_appends(convert, tmp_path)
     assert {line["trace_size_b"] for line in lines} == {str(real["trace"]["bytes"])}
 
 
+def test_a_dry_run_leaves_an_earlier_trace_its_summary(convert, tmp_path):
+    before = convert(everything()).summary
+    assert convert.run("--dry-run", Export().call(1, 2), "out").returncode == 0
+    assert Trace(tmp_path / "out").summary == before
+    assert (tmp_path / "out.dry-run.summary.json").exists()
+
+
 def test_timings_that_cannot_be_written_leave_the_trace(convert, tmp_path):
     (tmp_path / "timings.csv").mkdir()
     result = convert.run("--timing", everything(), "out", ranks=2)

@@ -136,3 +136,9 @@ def test_memory_use_lies_on_the_row_of_its_gpu(convert_both):
         ("Other Memory Allocation", 64, {"Other Memory Kind": "Pinned"}),
     ]
     assert {(i.row, trace.row_labels[i.row]) for i in events} == {((1, 3), "Metrics GPU0")}
+
+
+def test_nics_without_a_guid_go_by_their_names(convert):
+    export = Export().call(1, 2).nic(1, "hsn0", 0).nic(2, "hsn1", 0)
+    export.network_sample(0, 9, 1, {"Bytes sent": 1}).network_sample(0, 9, 2, {"Bytes sent": 2})
+    assert convert(export).labels_of_task(1)[1:] == ["Metrics NIC hsn0", "Metrics NIC hsn1"]

@@ -139,3 +139,10 @@ def test_spilling_changes_nothing(convert):
     spilled = convert("--memory=64K", export, out="spilled")
     assert kernels(spilled, SIZE) == [(i + 1,) for i in range(1500)]
     assert spilled.records == convert(export).records
+
+
+def test_a_driver_call_inside_the_launch_is_no_second_kernel(convert):
+    export = Export().nccl(0, 50, "ncclAllReduce", {"Message size [bytes]": 64})
+    export.call(10, 40, "cudaLaunchKernelExC", 1).call(20, 30, "cuLaunchKernelEx", 2)
+    trace = convert(export.kernel(60, 70, "ncclDevKernel", correlation=2))
+    assert trace.details(trace.named("ncclDevKernel"))["NCCL Message size [bytes]"] == 64

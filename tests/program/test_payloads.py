@@ -95,13 +95,13 @@ def test_any_number_of_keys_get_types_of_their_own(convert):
 
     assert trace.named("b").type == 9800
     values = {t: value for i in trace.intervals for t, value in i.details.items()}
-    assert sorted(values) == list(range(200_000_000, 200_000_450))
+    assert sorted(values) == list(range(200_000_000, 200_000_900))  # with their marks of zero
     assert trace.details(trace.named("range2"))["key2.7 in domain a"] == 2008
 
 
 def test_a_huge_payload_is_cut_with_a_warning(convert):
     trace = convert(Export().nvtx(1, 2, "x", jsonText=json.dumps([1] * 70_000)))
-    assert len(trace.named("x").details) == 4096
+    assert len(trace.named("x").details) == 2 * 4096
     assert "only the first are written" in convert.result.stderr
 
 
@@ -114,3 +114,18 @@ def test_ranges_that_cross_share_no_named_payload(convert):
         {"k in domain Default start/end, text": "2"},
         {"k in domain Default start/end, text, overlap 1": "3"},
     ]
+
+
+def test_many_numbers_all_have_a_zero_mark_and_none_is_cut(convert):
+    trace = convert(Export().nvtx(1, 2, "x", jsonText=str([0, 5] * 2048)))
+    details = trace.details(trace.named("x"))
+    marks = [details[f"payload_{i} in domain Default, is 0"] for i in range(4096)]
+    assert marks == [1, 0] * 2048 and convert.result.stderr == ""
+
+
+def test_ranges_that_cross_share_no_number(convert):
+    made = Export().nvtx(10, 50, "a", START_END, int32Value=111)
+    trace = convert(made.nvtx(20, 60, "b", START_END, int32Value=222))
+    assert trace.details(trace.named("b")) == {
+        "NVTX payload in domain Default start/end, overlap 1": 222
+    }

@@ -52,3 +52,12 @@ def test_each_process_has_its_own_ranges(convert):
     export.pid = 200
     launch(export.nvtx(0, 50, "two"), 10, "b")
     assert phases(convert(export)) == {"a": "one", "b": "two"}
+
+
+def test_a_start_end_range_does_not_hide_the_phase(convert):
+    export = Export().nvtx(0, 100, "solve").nvtx(10, 200, "io", kind=60)
+    for time in (20, 150):
+        export.call(time, time + 1, correlation=time).kernel(time + 5, time + 6, correlation=time)
+    trace = convert(export)
+    launched_in = [trace.details(k)["NVTX Default domain at launch"] for k in trace.of(63000006)]
+    assert launched_in == ["solve", "io"]
