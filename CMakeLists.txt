@@ -23,6 +23,7 @@ if(HDF5_IS_PARALLEL)
   message(WARNING "This HDF5 is parallel, so it must have been built with the same MPI. "
                   "A serial one is enough: choose it with -DHDF5_ROOT=...")
 endif()
+find_package(ZLIB REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY jansson)
 if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
@@ -38,6 +39,15 @@ if(NSYS2PRV_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# A row passes through a dozen small functions in as many files.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT has_ipo LANGUAGES C)
+option(NSYS2PRV_IPO "Optimise across files in a release build" ${has_ipo})
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${NSYS2PRV_IPO})
+include(CheckCCompilerFlag)
+check_c_compiler_flag(-fno-plt has_no_plt)
+add_compile_options($<$<BOOL:${has_no_plt}>:-fno-plt>)
+
 function(add_folders_library name)
   list(TRANSFORM ARGN REPLACE "(.+)" "src/\\1/*.c")
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -45,7 +55,7 @@ function(add_folders_library name)
 endfunction()
 
 # This library is built without MPI, which keeps it testable in one process.
-add_folders_library(serial base store encoding report source stage translate clock job messages
+add_folders_library(serial base store encoding report source stage translate clock job cut messages
                     paraver summary)
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
@@ -56,7 +66,7 @@ if(HDF5_IS_PARALLEL)
 endif()
 
 add_folders_library(parallel parallel agree merge cli)
-target_link_libraries(parallel PUBLIC serial MPI::MPI_C)
+target_link_libraries(parallel PUBLIC serial MPI::MPI_C ZLIB::ZLIB)
 
 add_executable(nsys2prv-mpi src/main.c)
 target_link_libraries(nsys2prv-mpi PRIVATE parallel)

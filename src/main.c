@@ -21,11 +21,14 @@ static int agree(struct run *run)
     /* A rank with no report has no folder, and nothing to spill. */
     struct scratch scratch = {run->scratch_folder != NULL ? run->scratch_folder : "/nonexistent",
                               options->memory};
-    bool agreed = agree_on_job(&run->team, options->inputs, run->stage_paths, options->input_count,
-                               &run->job, &run->error) == 0 &&
-                  agree_on_messages_and_clocks(&run->team, &run->job, scratch, &run->error) == 0 &&
-                  agree_on_names(&run->team, &run->job, &run->names, &run->error) == 0;
-    return agreed ? 0 : -1;
+    if (agree_on_job(&run->team, run->plan.paths, run->stage_paths, run->plan.count, &run->job,
+                     &run->error) < 0)
+        return -1;
+    if (team_leads(&run->team))
+        run_print_early_warnings(run);
+    if (agree_on_messages_and_clocks(&run->team, &run->job, scratch, &run->error) < 0)
+        return -1;
+    return agree_on_names(&run->team, &run->job, &run->names, &run->error);
 }
 
 static bool convert(struct run *run)
@@ -70,13 +73,14 @@ static void clean_up(struct run *run)
     if (team_leads(&run->team) && run->output.draft_folder != NULL)
         folder_remove(run->output.draft_folder);
 
-    for (size_t i = 0; run->stage_paths != NULL && i < run->options.input_count; i++)
+    for (size_t i = 0; run->stage_paths != NULL && i < run->plan.count; i++)
         free(run->stage_paths[i]);
     free(run->stage_paths);
     free(run->scratch_folder);
     numbered_names_free(&run->names);
     job_free(&run->job);
     plan_free(&run->plan);
+    cuts_free(&run->options.choices.cuts);
     output_free(&run->output);
 }
 

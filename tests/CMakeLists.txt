@@ -43,3 +43,6 @@ list(APPEND test_environment
   PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support)
 add_test(NAME program COMMAND ${PYTEST} ${CMAKE_CURRENT_SOURCE_DIR}/program)
 set_tests_properties(program PROPERTIES ENVIRONMENT "${test_environment}" TIMEOUT 2400)
+
+add_executable(bare_fetch benchmark/bare_fetch.c)
+target_link_libraries(bare_fetch PRIVATE SQLite::SQLite3)

@@ -8,11 +8,16 @@
 #include "paraver/pcf.h"
 
 /* Shares the descriptions of the stages, and assembles the job. Both arrays have an entry for every
- * input; `stage_paths` has NULL for those of other ranks. They must outlive the job. */
+ * input; `stage_paths` has NULL for those of other ranks. A NULL path stands for the one that the
+ * stage names. They must outlive the job. */
 MUST_CHECK int agree_on_job(const struct team *team, char *const *paths, char *const *stage_paths,
                             size_t count, struct job *job, struct error *error);
 
-/* Matches the MPI messages, fits the hosts' clocks, and gives every report its clock map. */
+/* Finds the stretch of time and the names that the cuts keep, once the clocks are set. */
+MUST_CHECK int agree_on_cuts(const struct team *team, struct job *job, struct error *error);
+
+/* Matches the MPI messages, fits the hosts' clocks, and gives every report its clock map. It also
+ * agrees on the cuts, which need the clocks and apply to the messages. */
 MUST_CHECK int agree_on_messages_and_clocks(const struct team *team, struct job *job,
                                             struct scratch scratch, struct error *error);
 

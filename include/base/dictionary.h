@@ -4,18 +4,18 @@
 
 #include "base/buffer.h"
 
-struct dictionary {
-    struct buffer keys; /* back to back, in order of number */
-    ARRAY(size_t) ends; /* where each key ends in `keys` */
-    uint32_t *slots;    /* open addressing: a key's number plus one, or 0 */
-    size_t slot_count;  /* a power of two */
+#include <string.h>
+
+struct dictionary_slot {
+    uint32_t number_plus_one, hash;
 };
 
-/* The key's number. A new key gets the count of keys before it. */
-uint32_t dictionary_add(struct dictionary *dictionary, const void *key, size_t size);
-
-/* The key's number, or NO_INDEX. */
-uint32_t dictionary_find(const struct dictionary *dictionary, const void *key, size_t size);
+struct dictionary {
+    struct buffer keys;            /* back to back, in order of number */
+    ARRAY(size_t) ends;            /* where each key ends in `keys` */
+    struct dictionary_slot *slots; /* open addressing */
+    size_t slot_count;             /* a power of two */
+};
 
 static inline size_t dictionary_count(const struct dictionary *dictionary)
 {
@@ -23,8 +23,13 @@ static inline size_t dictionary_count(const struct dictionary *dictionary)
 }
 
 /* The key's bytes, not aligned, and valid until a key is added. */
-const char *dictionary_key(const struct dictionary *dictionary, size_t number, size_t *size);
-void dictionary_free(struct dictionary *dictionary);
+static inline const char *dictionary_key(const struct dictionary *dictionary, size_t number,
+                                         size_t *size)
+{
+    size_t begin = number == 0 ? 0 : dictionary->ends.items[number - 1];
+    *size = dictionary->ends.items[number] - begin;
+    return dictionary->keys.bytes + begin;
+}
 
 /* Folds a word into a hash. Stages hold such hashes, so the results must never change. */
 static inline uint64_t hash_word(uint64_t hash, uint64_t word)
@@ -33,6 +38,58 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
-uint64_t hash_bytes(const void *bytes, size_t size);
+/* Look-ups are inlined, as most keys have a size that the compiler knows. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+ALWAYS_INLINE uint64_t hash_bytes(const void *bytes, size_t size)
+{
+    const unsigned char *rest = bytes;
+    uint64_t hash = size;
+    uint64_t word = 0;
+    for (; size >= sizeof word; size -= sizeof word, rest += sizeof word) {
+        memcpy(&word, rest, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    for (word = 0; size > 0; size--)
+        word = word << 8 | rest[size - 1];
+    return hash_word(hash_word(hash, word), 0);
+}
+
+ALWAYS_INLINE uint32_t dictionary_find_hashed(const struct dictionary *dictionary, const void *key,
+                                              size_t size, uint32_t hash)
+{
+    for (size_t probe = hash; dictionary->slot_count > 0; probe++) {
+        struct dictionary_slot slot = dictionary->slots[probe & (dictionary->slot_count - 1)];
+        if (slot.number_plus_one == 0)
+            break;
+        if (slot.hash != hash)
+            continue;
+        size_t held_size = 0;
+        const char *held = dictionary_key(dictionary, slot.number_plus_one - 1, &held_size);
+        if (held_size == size && memcmp(held, key, size) == 0)
+            return slot.number_plus_one - 1;
+    }
+    return NO_INDEX;
+}
+
+uint32_t dictionary_add_new(struct dictionary *dictionary, const void *key, size_t size,
+                            uint32_t hash);
+
+/* The key's number, or NO_INDEX. */
+ALWAYS_INLINE uint32_t dictionary_find(const struct dictionary *dictionary, const void *key,
+                                       size_t size)
+{
+    return dictionary_find_hashed(dictionary, key, size, (uint32_t)hash_bytes(key, size));
+}
+
+/* The key's number. A new key gets the count of keys before it. */
+ALWAYS_INLINE uint32_t dictionary_add(struct dictionary *dictionary, const void *key, size_t size)
+{
+    uint32_t hash = (uint32_t)hash_bytes(key, size);
+    uint32_t number = dictionary_find_hashed(dictionary, key, size, hash);
+    return number != NO_INDEX ? number : dictionary_add_new(dictionary, key, size, hash);
+}
+
+void dictionary_free(struct dictionary *dictionary);
 
 #endif

@@ -12,10 +12,10 @@ struct options {
     char *const *inputs;
     size_t input_count;
     const char *output;
-    const char *nsys, *stage_dir; /* or NULL */
+    const char *nsys, *stage_dir, *keep_stages; /* or NULL */
     size_t memory;
     struct choices choices;
-    bool sorted_links, dry_run, timing;
+    bool compress, sorted_links, dry_run, timing;
 };
 
 extern const char OPTIONS_HELP[];

@@ -8,6 +8,10 @@
 
 /* All zeros is an empty plan. The arrays have an entry for each input. */
 struct plan {
+    size_t count;
+    char **paths;      /* of the reports; all NULL if only their stages are given */
+    char **kept_paths; /* of their stages; all NULL if those are not kept */
+    struct buffer kept_storage;
     struct input *inputs;
     int *owners;
     char *nsys; /* NULL unless this rank has a report to export */

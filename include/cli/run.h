@@ -6,6 +6,7 @@
 #include "cli/output.h"
 #include "cli/plan.h"
 #include "cli/timing.h"
+#include "merge/merge.h"
 #include "parallel/progress.h"
 #include "paraver/pcf.h"
 
@@ -24,6 +25,7 @@ struct run {
     struct job job;
     struct numbered_names names; /* this rank's share */
     int64_t trace_bytes;
+    struct merge_load load;
 };
 
 /* Exports, translates and stages this rank's inputs. */
@@ -37,6 +39,7 @@ MUST_CHECK int run_describe(struct run *run);
 /* Does nothing without --timing. */
 MUST_CHECK int run_record_timing(struct run *run);
 
+void run_print_early_warnings(const struct run *run);
 void run_print_closing(const struct run *run);
 
 #endif

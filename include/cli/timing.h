@@ -27,7 +27,11 @@ struct timed_work {
     int64_t events, trace_bytes;
 };
 
-/* Appends to timings.csv in the working folder, in nsys2prv's columns. */
-void timing_append(const struct timing *timing, struct timed_work work, struct error *error);
+/* One rank's line of loads.csv. */
+void timing_format_load(int rank, int64_t records, int64_t bytes_sent, struct buffer *out);
+
+/* Appends to timings.csv, in nsys2prv's columns, and to loads.csv, both in the working folder. */
+void timing_append(const struct timing *timing, struct timed_work work, const struct buffer *loads,
+                   struct error *error);
 
 #endif

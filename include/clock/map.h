@@ -47,12 +47,7 @@ static inline int64_t clock_map_unclipped(const struct clock_map *map, int64_t t
     return wall - map->wall_origin + clock_curve_at(&map->curve, wall) + TRACE_START;
 }
 
-/* Whether the time lies before the trace, and so is moved to its start. */
-static inline bool clock_map_clips(const struct clock_map *map, int64_t time)
-{
-    return time < 0 && clock_map_unclipped(map, time) < TRACE_START;
-}
-
+/* A time before the trace is moved to its start. */
 static inline int64_t clock_map_apply(const struct clock_map *map, int64_t time)
 {
     int64_t mapped = clock_map_unclipped(map, time);

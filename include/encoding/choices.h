@@ -3,6 +3,7 @@
 #define NSYS2PRV_ENCODING_CHOICES_H
 
 #include "base/error.h"
+#include "encoding/cuts.h"
 #include "encoding/types.h"
 
 #include <stddef.h>
@@ -25,6 +26,7 @@ extern const char *const CLOCK_MODES[CLOCK_MODE_COUNT];
 struct choices {
     uint64_t subjects;         /* a bit for each that was named; with none, all is translated */
     const char *rank_variable; /* or NULL */
+    struct cuts cuts;
     enum clock_mode clock_mode;
     bool full_kernel_names, thread_names, no_precision, one_run;
 };
@@ -39,5 +41,10 @@ static inline bool choices_name(const struct choices *choices, size_t subject)
 
 category_set choices_categories(const struct choices *choices);
 bool choices_include_domain(const struct choices *choices, const char *nvtx_domain);
+
+/* For the type that names an event, and for one of that event's details. */
+bool choices_want_type(const struct choices *choices, const struct event_type *lead);
+bool choices_want_detail(const struct choices *choices, const struct event_type *lead,
+                         const struct event_type *detail);
 
 #endif

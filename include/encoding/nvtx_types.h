@@ -10,6 +10,9 @@
 #define NVTX_LIST_PREFIX "NVTX "
 #define NVTX_DEFAULT_DOMAIN "Default"
 
+/* The domain whose list this is, or NULL. */
+const char *nvtx_domain_of(const char *list);
+
 /* The type for ranges and marks. NULL stands for the default category. The label and the
  * list are new strings, for type_free(). */
 struct event_type nvtx_type(const char *domain, const char *category, bool start_end);

@@ -15,6 +15,21 @@ struct repeats {
     int64_t samples, values; /* counted by the merge */
 };
 
+/* What the trace consists of: the categories, and then these. */
+enum { PART_ARROWS = CATEGORY_COUNT, PART_MESSAGES, PART_COUNT };
+
+enum cut_reason {
+    CUT_CATEGORY,
+    CUT_RANKS,
+    CUT_TIME,
+    CUT_DURATION,
+    CUT_NVTX_NAME,
+    CUT_THINNING,
+    CUT_REASON_COUNT
+};
+
+enum name_mark { NAME_OF_NVTX = 1, NAME_SOUGHT = 2, NAME_DROPPED = 4, NAME_UNUSED = 8 };
+
 struct job_report {
     struct report report;
     const char *path;
@@ -26,6 +41,10 @@ struct job_report {
     uint32_t *task_of, *gpu_of, *port_of, *row_of, *layout_of, *membership_of;
     uint32_t *value_of_name; /* only on the rank that staged it */
 
+    uint8_t *name_marks; /* there too, and only if there are cuts */
+    size_t name_count;
+    int64_t cut[CUT_REASON_COUNT][PART_COUNT]; /* counted by the merge */
+
     int64_t wall_start; /* exact among the reports of its host; or NO_TIME */
     struct clock_map clock;
     int64_t clipped;         /* events that began before the trace */
@@ -34,12 +53,14 @@ struct job_report {
 
 struct node {
     const char *name;
+    uint32_t number; /* in the trace, from 1; 0 if it is cut */
     uint32_t first_task;
     uint32_t cpu_count; /* one CPU for each row, as Extrae has it */
     int64_t wall_step;  /* by which its wall clock was set between the starts of two captures */
 };
 
 struct task {
+    uint32_t number; /* in the trace, from 1; 0 if it is cut */
     uint32_t report, node;
     int64_t rank; /* or NO_RANK */
     uint32_t pid; /* 0 for a task that only holds the metrics of a host */
@@ -81,7 +102,7 @@ struct job_row {
     enum row_kind kind;
     uint32_t task, gpu;   /* indices; no GPU for a thread or a port */
     uint32_t id;          /* of the thread or stream; the index of a port */
-    uint32_t thread, cpu; /* Paraver's numbers, from 1 */
+    uint32_t thread, cpu; /* Paraver's numbers, from 1; the CPU is 0 if the row is cut */
     const char *name;     /* of a thread, or NULL */
 };
 
@@ -111,11 +132,25 @@ struct job {
     char *mixture;            /* why the reports seem to come from different runs; or NULL */
     int64_t wall_origin;      /* of the trace's start, or NO_TIME */
     int64_t end_time;
+
+    bool is_cut;
+    struct span window; /* of the uncut trace, that is kept */
+    struct {
+        uint32_t nodes, tasks, rows;
+    } shown;
+    int64_t bytes[PART_COUNT]; /* of text; counted by the merge */
 };
 
 /* Orders the reports, and numbers tasks, nodes, GPUs, rows and types. Refuses reports that cannot
  * be one job, or that hold nothing. */
 MUST_CHECK int job_assemble(struct job *job, struct error *error);
+
+/* From the uncut trace's time. */
+static inline int64_t job_cut_time(const struct job *job, int64_t time)
+{
+    return LESSER(GREATER(time, job->window.start), job->window.end) - job->window.start +
+           TRACE_START;
+}
 
 /* The membership that has this rank, or NO_INDEX. */
 uint32_t job_find_member(const struct job *job, uint32_t communicator, int32_t rank);
@@ -148,6 +183,9 @@ MUST_CHECK int job_check_contradictions(struct job *job, struct error *error);
 
 /* Mends the accounts, once the merge has counted the repeats. */
 void job_discount_repeated_samples(struct job *job);
+
+/* The same for what was cut. */
+void job_discount_cuts(struct job *job);
 
 void job_free(struct job *job);
 

@@ -6,6 +6,7 @@
 
 void job_find_ranks(struct job *job);
 MUST_CHECK int job_number_tasks(struct job *job, struct error *error);
+MUST_CHECK int job_choose_tasks(struct job *job, struct error *error);
 void job_number_gpus(struct job *job);
 void job_number_ports(struct job *job);
 void job_number_rows(struct job *job);

@@ -6,8 +6,20 @@
 #include "parallel/progress.h"
 #include "parallel/shared_file.h"
 
-/* Collective, and fails on all ranks or on none. Counts the clipped events in the job. */
-MUST_CHECK int merge_stages(struct job *job, struct shared_file *file, size_t memory,
-                            struct progress *progress);
+struct merge_settings {
+    size_t memory;
+    bool compress;
+};
+
+/* One rank's part. */
+struct merge_load {
+    int64_t records, bytes_sent;
+};
+
+/* Collective, and fails on all ranks or on none. Counts in the job what was clipped, cut and
+ * written. */
+MUST_CHECK int merge_stages(struct job *job, struct shared_file *file,
+                            struct merge_settings settings, struct progress *progress,
+                            struct merge_load *load);
 
 #endif

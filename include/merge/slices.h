@@ -5,9 +5,15 @@
 #include "merge/window.h"
 #include "parallel/team.h"
 
-/* Collective. Rank r's slice of this window is from `cuts[r]` to `cuts[r + 1]`. The slices, over
- * all windows, differ by one record at most. Returns their total, which is 0 only at the end. */
-int64_t slices_cut(const struct team *team, const struct window *window, size_t source_count,
-                   size_t *cuts);
+struct slicing {
+    size_t source_count;
+    int64_t block; /* a slice is whole blocks of this many records, but for the trace's last */
+    int turn;      /* the first rank to get a block more than the others */
+    size_t *cuts;  /* rank r's slice of this window is from `cuts[r]` to `cuts[r + 1]` */
+};
+
+/* Collective. A window that has more must hold a block at least. Returns the total of the slices.
+ */
+int64_t slices_cut(const struct team *team, const struct window *window, struct slicing *slicing);
 
 #endif

@@ -7,13 +7,14 @@
 #define NSYS2PRV_MERGE_WINDOW_H
 
 #include "base/heap.h"
-#include "job/job.h"
+#include "cut/sieve.h"
 #include "stage/reader.h"
 
 struct source {
     struct job_report *report; /* NULL for messages, which are in the job's terms already */
     uint32_t number;           /* in the job */
     struct stream_reader reader;
+    struct sieve sieve;
 };
 
 struct window {

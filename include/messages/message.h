@@ -18,9 +18,8 @@ struct message {
     enum basis basis;
 };
 
-/* Writes the messages as the arrows of a staged file, in the trace's times, rows and order; a
- * record's layout is the number of its source. Counts them as drawn, or as contradicting the
- * clocks. */
+/* Writes the messages as the arrows of a staged file, in the trace's times, rows, sources and
+ * order. Counts them as drawn, cut, or contradicting the clocks. */
 MUST_CHECK int messages_stage(const struct job *job, struct shelf *messages, const char *path,
                               struct scratch scratch, struct message_counts *counts,
                               struct error *error);

@@ -4,10 +4,14 @@
 
 #include "messages/channel.h"
 
+/* For each communicator, until when all its members' sends were recorded. The caller frees it. */
+ALLOCATES int64_t *wildcards_horizons(const struct job *job);
+
 /* The desk holds the wildcards, as its first receives, and these channels' endpoints. The channels
- * are sorted by sender and tag. Wildcards that end after `horizon` may have taken unrecorded sends.
+ * are sorted by sender and tag.
  */
 MUST_CHECK int wildcards_match(struct desk *desk, struct shelf *channels, size_t wildcard_count,
-                               int64_t horizon, struct scratch scratch, struct error *error);
+                               const int64_t *horizons, struct scratch scratch,
+                               struct error *error);
 
 #endif

@@ -8,6 +8,7 @@
 struct shared_file {
     const struct team *team;
     MPI_File handle;
+    int descriptor;         /* only to start writing to the disk early; or -1 */
     const char *shown_path; /* the name that it will have */
     int64_t size;
     struct error *error;

@@ -5,9 +5,22 @@
 #include "job/job.h"
 #include "report/record.h"
 
+/* What many lines repeat, as text. */
+struct prv_formatter {
+    const struct job *job;
+    struct row_text *rows;
+    struct layout_text *layouts;
+    char (*digits)[4]; /* of each number below 10000 */
+};
+
+void prv_formatter_init(struct prv_formatter *formatter, const struct job *job);
+void prv_formatter_free(struct prv_formatter *formatter);
+
 void prv_format_header(const struct job *job, struct buffer *out);
 
-/* The record is in the job's numbers, and its values follow it. */
-void prv_format_record(const struct job *job, const struct record *record, struct buffer *out);
+/* The record is in the job's numbers, and its values follow it. Adds its size to one of the
+ * `bytes`. */
+void prv_format_record(const struct prv_formatter *formatter, const struct record *record,
+                       struct buffer *out, int64_t bytes[PART_COUNT]);
 
 #endif

@@ -22,9 +22,15 @@ enum record_kind {
     RECORD_MESSAGE = 4, /* an arrow whose logical and physical times differ; never in a stage */
 };
 
-enum arrow_value { ARROW_RECEIVER, ARROW_SIZE, ARROW_TAG, ARROW_VALUE_COUNT };
+enum arrow_value {
+    ARROW_RECEIVER,
+    ARROW_SIZE,
+    ARROW_TAG,
+    ARROW_SHORTER_END, /* the length of the call or of its work, whichever is less */
+    ARROW_VALUE_COUNT
+};
 enum message_value {
-    MESSAGE_PHYSICAL_SEND = ARROW_VALUE_COUNT,
+    MESSAGE_PHYSICAL_SEND = ARROW_TAG + 1,
     MESSAGE_LOGICAL_RECEIVE,
     MESSAGE_VALUE_COUNT
 };
@@ -37,7 +43,10 @@ struct record {
     uint32_t layout;
     uint16_t kind;
     uint16_t value_count;
-    uint32_t source; /* not staged: the number of its stream in the job, for ties in time */
+    union {
+        uint32_t name;   /* in a stage: the first value of its interval, which its end lacks */
+        uint32_t source; /* in the merge: the number of its stream in the job, for ties in time */
+    };
 };
 
 /* In the merge, a record's values follow it directly. */

@@ -107,7 +107,16 @@ enum shortfall {
 
 extern const char *const SHORTFALL_KEYS[SHORTFALL_COUNT];
 
+/* What a stage was made from, and how. */
+struct origin {
+    char *path, *converter;
+    int64_t size, modified;
+    char *rank_variable; /* or empty */
+    bool full_kernel_names;
+};
+
 struct report {
+    struct origin origin;
     char *host;           /* empty where not recorded */
     int64_t wall_start;   /* since the Unix epoch, or NO_TIME */
     int64_t system_start; /* on the host's monotonic clock, or NO_TIME */

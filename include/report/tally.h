@@ -35,6 +35,7 @@ struct tally {
     char *table;
     int64_t read, written;
     int64_t unended; /* of those written */
+    bool not_exported;
     int64_t left_out[REASON_COUNT];
 };
 

@@ -13,6 +13,7 @@ struct database {
     bool exported_here;
     struct error *error;
 
+    struct scanning *scanning; /* the innermost scan that is under way */
     sqlite3_stmt *string_query;
     struct dictionary string_ids;
     ARRAY(char *) strings;
@@ -27,7 +28,7 @@ bool database_has_table(struct database *database, const char *table);
 bool database_has_column(struct database *database, const char *table, const char *column);
 
 /* The current row of a scan. Cells are numbered as the scan's columns. */
-typedef sqlite3_stmt cells;
+typedef sqlite3_value *cells;
 
 struct scan {
     const char *table;
@@ -53,29 +54,30 @@ const char *database_string(struct database *database, int64_t id);
 
 static inline bool cell_is_null(cells *row, int column)
 {
-    return sqlite3_column_type(row, column) == SQLITE_NULL;
+    return sqlite3_value_type(row[column]) == SQLITE_NULL;
 }
 
 /* 0 for NULL. */
 static inline int64_t cell_integer(cells *row, int column)
 {
-    return sqlite3_column_int64(row, column);
+    return sqlite3_value_int64(row[column]);
 }
 
 static inline int64_t cell_integer_or(cells *row, int column, int64_t if_null)
 {
-    return cell_is_null(row, column) ? if_null : cell_integer(row, column);
+    int64_t value = cell_integer(row, column);
+    return value == 0 && cell_is_null(row, column) ? if_null : value;
 }
 
 static inline double cell_real(cells *row, int column)
 {
-    return sqlite3_column_double(row, column);
+    return sqlite3_value_double(row[column]);
 }
 
 /* As recorded, not clean; NULL for NULL. */
 static inline const char *cell_text(cells *row, int column)
 {
-    return (const char *)sqlite3_column_text(row, column);
+    return (const char *)sqlite3_value_text(row[column]);
 }
 
 /* The cell as clean text, kept in `storage`; "" for NULL. */

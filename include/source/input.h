@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum input_kind { INPUT_REPORT, INPUT_EXPORT };
+enum input_kind { INPUT_REPORT, INPUT_EXPORT, INPUT_STAGE };
 
 /* A release of Nsight Systems, such as 2024.5.1. All zeros where unknown. */
 struct nsys_version {
@@ -15,7 +15,7 @@ struct nsys_version {
 
 /* Holds no pointers, so that it can be sent to other ranks as it is. */
 struct input {
-    int64_t size;
+    int64_t size, modified;
     enum input_kind kind;
     struct nsys_version recorded_with; /* reports say, since late 2023 */
 };

@@ -22,7 +22,7 @@ struct arrows {
 void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
                  struct error *error);
 MUST_CHECK int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row,
-                          int64_t start);
+                          struct span span);
 
 /* Writes the stream of arrows, and counts them in the report. */
 MUST_CHECK int arrows_stage(struct arrows *arrows, struct stage_writer *stage);

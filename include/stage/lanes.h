@@ -14,7 +14,7 @@ enum overlap_rule {
 
 struct placement {
     int64_t start, end;
-    uint32_t row, layout;
+    uint32_t row, layout, name;
 };
 
 /* The intervals that are open on a lane, outermost first. */

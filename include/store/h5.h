@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 
 #include <hdf5.h>
+#include <string.h>
 
 /* All zeros is a closed file. */
 struct h5_file {
@@ -44,7 +45,17 @@ struct h5_appender {
 /* The name and the type must outlive the appender. */
 void h5_appender_open(struct h5_appender *appender, struct h5_file *file, const char *name,
                       hid_t type);
-MUST_CHECK int h5_append(struct h5_appender *appender, const void *items, size_t count);
+
+enum { H5_CHUNK_BYTES = 256 * 1024 };
+MUST_CHECK int h5_write_chunks(struct h5_appender *appender);
+
+MUST_CHECK static inline int h5_append_bytes(struct h5_appender *appender, const void *items,
+                                             size_t size)
+{
+    if (size > 0)
+        memcpy(buffer_extend(&appender->pending, size), items, size);
+    return appender->pending.size >= H5_CHUNK_BYTES ? h5_write_chunks(appender) : 0;
+}
 
 /* Instead of appending: writes anywhere, and lengthens the table if need be. */
 MUST_CHECK int h5_write_range(struct h5_appender *appender, uint64_t first, size_t count,

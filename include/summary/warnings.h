@@ -6,6 +6,11 @@
 
 /* These append one line of clean text for each. A note is about what was asked for in vain. */
 void warnings_format(const struct job *job, struct buffer *lines);
+
+/* The same in two parts: those worth knowing before the long work of the merge, and the rest. */
+void early_warnings_format(const struct job *job, struct buffer *lines);
+void late_warnings_format(const struct job *job, struct buffer *lines);
+
 void notes_format(const struct job *job, struct buffer *lines);
 
 #endif

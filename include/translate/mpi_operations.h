@@ -15,6 +15,13 @@ struct request {
     struct operation operation; /* for a persistent request, also what each start posts */
 };
 
+/* What a handle will stand for, once the call that gets it has returned. */
+struct binding {
+    int64_t time;
+    size_t index; /* of the handle's request */
+    struct request request;
+};
+
 /* What a process has exchanged with one peer. */
 struct dialogue {
     uint32_t replies;
@@ -34,6 +41,7 @@ struct mpi_operations {
     struct mpi_process *processes;
     struct dictionary request_keys, dialogue_keys;
     ARRAY(struct request) requests;
+    ARRAY(struct binding) bindings; /* one for each thread at most */
     ARRAY(struct dialogue) dialogues;
 };
 

@@ -4,6 +4,7 @@
 
 #include "encoding/choices.h"
 #include "translate/devices.h"
+#include "translate/launchers.h"
 #include "translate/launches.h"
 #include "translate/nccl_meetings.h"
 #include "translate/times.h"
@@ -25,6 +26,14 @@ struct translation {
     struct stage_writer *stage;
     uint32_t operations_posted;
     bool has_json; /* in any NVTX event */
+
+    struct launchers launchers;
+    struct {
+        int64_t global_tid;
+        uint32_t row_plus_one;
+    } recent_threads[16];
+    struct dictionary string_name_keys; /* a type and an id of StringIds */
+    ARRAY(int64_t) string_names;
 
     uint32_t tally;     /* of the table that is being scanned */
     pair_list event;    /* the one that is being put together */
@@ -83,6 +92,12 @@ static inline void event_put(struct translation *translation, uint32_t type, int
 
 void event_put_name(struct translation *translation, uint32_t type, const char *text);
 void event_put_fixed(struct translation *translation, uint32_t type, struct fixed_name name);
+
+/* The name in StringIds, as `edit` changes it if that is not NULL. It must be the same for a type.
+ */
+typedef const char *name_editor(const char *name, struct buffer *storage);
+void event_put_string_id(struct translation *translation, uint32_t type, int64_t id,
+                         name_editor *edit);
 
 /* These put nothing for a cell that is NULL; the second takes an id of StringIds. */
 void event_put_cell(struct translation *translation, uint32_t type, cells *row, int column);

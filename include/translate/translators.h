@@ -19,6 +19,9 @@ MUST_CHECK int translate_os_calls(struct translation *translation);
 MUST_CHECK int translate_page_faults(struct translation *translation);
 MUST_CHECK int translate_ucx(struct translation *translation);
 
+/* For what must know them before the GPU work is translated. */
+MUST_CHECK int translate_find_launchers(struct translation *translation);
+
 /* Takes a range of the NVTX domain "MPI", which is how some MPI calls are stored. The
  * payload may be NULL. */
 MUST_CHECK int translate_mpi_range(struct translation *translation, struct span span,

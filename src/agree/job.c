@@ -31,6 +31,7 @@ static int unpack_descriptions(const struct buffer *packed, char *const *paths,
         struct job_report member = {.path = paths[preface.input],
                                     .stage_path = stage_paths[preface.input]};
         int result = description_read(&member.report, buffer_at(packed, offset), preface.size);
+        member.path = member.path != NULL ? member.path : member.report.origin.path;
         array_push(&job->reports, member);
         if (result < 0)
             return fail(error, STATUS_STORAGE,

@@ -152,7 +152,8 @@ int agree_on_messages_and_clocks(const struct team *team, struct job *job, struc
         sorter_destroy(agreement.boxes[i]);
     links_free(&agreement.links);
     job_set_clocks(job, job->choices->clock_mode);
-    int result = aligned ? stage_messages(&agreement, &counts) : -1;
+    int result =
+        aligned && agree_on_cuts(team, job, error) == 0 ? stage_messages(&agreement, &counts) : -1;
     shelf_destroy(agreement.matches.messages);
     return result;
 }

@@ -26,7 +26,10 @@ static int load_report_names(struct own_names *own, struct job_report *member, s
     int result = stage_read_text(member->stage_path, STAGE_NAMES, &lines, error);
     for (size_t offset = 0; result == 0 && offset < lines.size;) {
         struct slice line = text_line_at(&lines, offset);
-        array_push(&numbers, dictionary_add(&own->lines, line.bytes, line.size));
+        bool unused =
+            member->name_marks != NULL && (member->name_marks[numbers.count] & NAME_UNUSED) != 0;
+        array_push(&numbers,
+                   unused ? NO_INDEX : dictionary_add(&own->lines, line.bytes, line.size));
         offset += line.size;
     }
     member->value_of_name = numbers.items;
@@ -177,7 +180,7 @@ static void adopt_values(struct job *job, const struct own_names *own, const uin
     for (size_t i = 0; i < job->reports.count; i++) {
         uint32_t *value_of_name = job->reports.items[i].value_of_name;
         for (size_t j = 0; j < own->counts[i]; j++)
-            value_of_name[j] = values[value_of_name[j]];
+            value_of_name[j] = value_of_name[j] != NO_INDEX ? values[value_of_name[j]] : 0;
     }
     free(values);
 }

@@ -41,6 +41,13 @@ void text_append_clean(struct buffer *out, const char *text, size_t size)
         size--;
 
     while (at < size) {
+        size_t plain = 0;
+        while (at + plain < size && bytes[at + plain] >= ' ' && bytes[at + plain] < 0x7f)
+            plain++;
+        buffer_append(out, bytes + at, plain);
+        at += plain;
+        if (at == size)
+            break;
         bool complete = false;
         size_t length = utf8_sequence(bytes + at, size - at, &complete);
         if (!complete)

@@ -17,6 +17,13 @@ enum {
     OPTION_RANK_FROM,
     OPTION_CLOCK,
     OPTION_ONE_RUN,
+    OPTION_TIME,
+    OPTION_RANKS,
+    OPTION_MIN_DURATION,
+    OPTION_KEEP_NVTX,
+    OPTION_DROP_NVTX,
+    OPTION_METRICS_EVERY,
+    OPTION_KEEP_STAGES,
     OPTION_DRY_RUN,
     OPTION_TIMING,
     OPTION_FORCE_SQLITE
@@ -27,7 +34,8 @@ const char OPTIONS_HELP[] =
     "\n"
     "Turns the Nsight Systems reports of one job into one Paraver trace:\n"
     "OUT.prv, OUT.pcf and OUT.row, with an account of it in OUT.summary.json.\n"
-    "A REPORT is an .nsys-rep or .qdrep file, or a SQLite export of one.\n"
+    "A REPORT is an .nsys-rep or .qdrep file, a SQLite export of one, or a folder\n"
+    "of kept stages. "
     "Any number of ranks gives the same trace.\n"
     "\n"
     "  -t, --trace=LIST     translate only GPU work and these (default: all):\n"
@@ -49,13 +57,25 @@ const char OPTIONS_HELP[] =
     "                       local to each node (default: beside OUT)\n"
     "  --memory=SIZE        what a rank may use to sort and merge events, such as 1G\n"
     "                       (default: 128M)\n"
-    "  --dry-run            do everything, but write only the summary\n"
+    "  --keep-stages=DIR    keep the translated reports, to cut them again quickly\n"
+    "  -z, --compress       write OUT.prv.gz\n"
+    "  --dry-run            tell the size and what takes it; write only the summary\n"
     "  --timing             append the time of each phase to ./timings.csv\n"
     "  -s, --sort           link OUT.sorted.* to the trace, which is always sorted\n"
     "  -m, --multi-report, -c, --clean, --force-sqlite\n"
     "                       accepted for nsys2prv's sake; they are always in force\n"
     "  -h, --help           show this text\n"
     "  -v, --version        show the version\n"
+    "\n"
+    "Cuts, for a trace that Paraver can open:\n"
+    "  --time=FROM:TO       keep this stretch of the whole trace, such as 1.5s:1800ms\n"
+    "  -f, --filter-nvtx=NAME[@DOMAIN][/INDEX]\n"
+    "                       keep the stretch of this NVTX range, over all ranks\n"
+    "  --ranks=LIST         keep these ranks, such as 0-3,8\n"
+    "  --min-duration=TIME  drop events that are shorter, such as 5us\n"
+    "  --keep-nvtx=PATTERN, --drop-nvtx=PATTERN\n"
+    "                       choose NVTX events by NAME[@DOMAIN], such as 'aten::*'\n"
+    "  --metrics-every=TIME keep one sample of each device in this time\n"
     "\n"
     "Exit status: 0 done, 1 internal error, 2 wrong command line, 3 bad report,\n"
     "4 no working nsys, 5 cannot write, 6 interrupted.\n";
@@ -113,6 +133,7 @@ static int turn_on(bool *flag)
 static int take_option(struct options *options, int option, const char *argument,
                        struct error *error)
 {
+    struct cuts *cuts = &options->choices.cuts;
     switch (option) {
     case 'h':
         options->request = REQUEST_HELP;
@@ -134,6 +155,24 @@ static int take_option(struct options *options, int option, const char *argument
         return take_clock_mode(&options->choices.clock_mode, error);
     case OPTION_ONE_RUN:
         return turn_on(&options->choices.one_run);
+    case OPTION_TIME:
+        return cuts_set_time(cuts, optarg, error);
+    case 'f':
+        return cuts_set_range(cuts, optarg, error);
+    case OPTION_RANKS:
+        return cuts_add_ranks(cuts, optarg, error);
+    case OPTION_MIN_DURATION:
+        return cuts_parse_duration("--min-duration", optarg, &cuts->min_duration, error);
+    case OPTION_METRICS_EVERY:
+        return cuts_parse_duration("--metrics-every", optarg, &cuts->metrics_every, error);
+    case OPTION_KEEP_NVTX:
+        return cuts_add_pattern(&cuts->keep_nvtx, optarg, error);
+    case OPTION_DROP_NVTX:
+        return cuts_add_pattern(&cuts->drop_nvtx, optarg, error);
+    case OPTION_KEEP_STAGES:
+        return take_path("--keep-stages", &options->keep_stages, error);
+    case 'z':
+        return turn_on(&options->compress);
     case OPTION_DRY_RUN:
         return turn_on(&options->dry_run);
     case OPTION_TIMING:
@@ -173,6 +212,15 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"rank-from", required_argument, NULL, OPTION_RANK_FROM},
         {"clock", required_argument, NULL, OPTION_CLOCK},
         {"one-run", no_argument, NULL, OPTION_ONE_RUN},
+        {"time", required_argument, NULL, OPTION_TIME},
+        {"ranks", required_argument, NULL, OPTION_RANKS},
+        {"min-duration", required_argument, NULL, OPTION_MIN_DURATION},
+        {"keep-nvtx", required_argument, NULL, OPTION_KEEP_NVTX},
+        {"drop-nvtx", required_argument, NULL, OPTION_DROP_NVTX},
+        {"metrics-every", required_argument, NULL, OPTION_METRICS_EVERY},
+        {"keep-stages", required_argument, NULL, OPTION_KEEP_STAGES},
+        {"filter-nvtx", required_argument, NULL, 'f'},
+        {"compress", no_argument, NULL, 'z'},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
         {"timing", no_argument, NULL, OPTION_TIMING},
         {"sort", no_argument, NULL, 's'},
@@ -186,7 +234,7 @@ int options_parse(struct options *options, int count, char **arguments, struct e
     *options = (struct options){.memory = DEFAULT_MEMORY};
     optind = 0; /* starts afresh */
     for (int option = 0;
-         (option = getopt_long(count, arguments, ":t:msNchv", KNOWN, NULL)) != -1;) {
+         (option = getopt_long(count, arguments, ":t:f:zmsNchv", KNOWN, NULL)) != -1;) {
         if (take_option(options, option, arguments[optind - 1], error) < 0)
             return -1;
     }

@@ -87,10 +87,14 @@ int output_prepare(struct output *output, const struct team *team, const struct 
                    struct error *error)
 {
     char *stem = memory_copy_string(options->output);
+    if (text_ends_with(stem, ".prv.gz"))
+        stem[strlen(stem) - strlen(".gz")] = '\0';
     if (text_ends_with(stem, ENDINGS[OUTPUT_PRV]))
         stem[strlen(stem) - strlen(ENDINGS[OUTPUT_PRV])] = '\0';
-    for (size_t i = 0; i < OUTPUT_COUNT; i++)
-        output->paths[i] = format_string("%s%s", stem, ENDINGS[i]);
+    for (size_t i = 0; i < OUTPUT_COUNT; i++) {
+        bool compressed = options->compress && (i == OUTPUT_PRV || i == OUTPUT_PRV_LINK);
+        output->paths[i] = format_string("%s%s%s", stem, ENDINGS[i], compressed ? ".gz" : "");
+    }
 
     if (options->dry_run && access(output->paths[OUTPUT_PCF], F_OK) == 0) { /* it is that trace's */
         free(output->paths[OUTPUT_SUMMARY]);

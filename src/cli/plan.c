@@ -1,20 +1,36 @@
 #include "cli/plan.h"
 
 #include "base/heap.h"
+#include "cli/kept.h"
 #include "source/nsys.h"
+
+#include <string.h>
 
 /* Roughly: a report is compressed, and must be exported first. */
 enum { REPORT_WORK_PER_BYTE = 10 };
 
+static int probe(struct plan *plan, size_t index, const struct choices *choices,
+                 struct error *error)
+{
+    struct input *input = &plan->inputs[index];
+    if (plan->paths[index] == NULL)
+        return kept_probe(input, plan->kept_paths[index], choices, error);
+    if (input_probe(input, plan->paths[index], error) < 0)
+        return -1;
+    if (plan->kept_paths[index] != NULL)
+        kept_stands_for(plan->kept_paths[index], choices, input);
+    return 0;
+}
+
 /* Lists the bad inputs in one message, so that one more try is enough. */
-static void probe_all(const struct options *options, struct input *inputs, struct error *error)
+static void probe_all(struct plan *plan, const struct choices *choices, struct error *error)
 {
     enum { MOST_LISTED = 10 };
     struct buffer list = {0};
     size_t bad = 0;
-    for (size_t i = 0; i < options->input_count; i++) {
+    for (size_t i = 0; i < plan->count; i++) {
         struct error one = {0};
-        if (input_probe(&inputs[i], options->inputs[i], &one) < 0 && ++bad <= MOST_LISTED)
+        if (probe(plan, i, choices, &one) < 0 && ++bad <= MOST_LISTED)
             buffer_printf(&list, "%s%s", bad > 1 ? "\n  " : "", one.message);
     }
     if (bad > MOST_LISTED)
@@ -49,13 +65,61 @@ void plan_deal(const struct input *inputs, size_t count, int rank_count, int *ow
     heap_free(&idlest);
 }
 
+/* Returns the argument that is a folder of stages, or NO_INDEX. A second one is refused as a
+ * folder. */
+static int64_t find_folder(const struct options *options)
+{
+    for (size_t i = 0; i < options->input_count; i++) {
+        if (kept_is_folder(options->inputs[i]) &&
+            (options->keep_stages == NULL || strcmp(options->keep_stages, options->inputs[i]) == 0))
+            return (int64_t)i;
+    }
+    return NO_INDEX;
+}
+
+/* Only the leader looks at the file system. */
+static int list_inputs(struct plan *plan, const struct team *team, const struct options *options,
+                       struct error *error)
+{
+    int64_t given = team_leads(team) ? find_folder(options) : 0;
+    team_broadcast(team, &given, sizeof given);
+    const char *folder = given != NO_INDEX ? options->inputs[given] : options->keep_stages;
+    plan->paths = memory_zeroed(options->input_count, sizeof *plan->paths);
+    for (size_t i = 0; i < options->input_count; i++) {
+        if ((int64_t)i != given)
+            plan->paths[plan->count++] = options->inputs[i];
+    }
+
+    struct buffer own = {0};
+    int result = 0;
+    if (team_leads(team) && folder != NULL)
+        result = plan->count > 0 ? kept_prepare(folder, plan->paths, plan->count, &own, error)
+                                 : kept_list(folder, &own, error);
+    result |= team_share(team, &own, &plan->kept_storage, error);
+    buffer_free(&own);
+
+    ARRAY(char *) kept = {0};
+    for (size_t offset = 0; offset < plan->kept_storage.size;
+         offset += strlen(kept.items[kept.count - 1]) + 1)
+        array_push(&kept, buffer_at(&plan->kept_storage, offset));
+    plan->kept_paths = kept.count > 0 ? kept.items : memory_zeroed(plan->count, sizeof(char *));
+    if (plan->count == 0) {
+        plan->count = kept.count;
+        free(plan->paths);
+        plan->paths = memory_zeroed(plan->count, sizeof *plan->paths);
+    }
+    return result;
+}
+
 int plan_make(struct plan *plan, const struct team *team, const struct options *options,
               struct error *error)
 {
-    size_t count = options->input_count;
+    if (list_inputs(plan, team, options, error) < 0)
+        return -1;
+    size_t count = plan->count;
     plan->inputs = memory_zeroed(count, sizeof *plan->inputs);
     if (team_leads(team))
-        probe_all(options, plan->inputs, error);
+        probe_all(plan, &options->choices, error);
     if (team_agree(team, error) < 0)
         return -1;
     team_broadcast(team, plan->inputs, count * sizeof *plan->inputs);
@@ -64,13 +128,16 @@ int plan_make(struct plan *plan, const struct team *team, const struct options *
     plan_deal(plan->inputs, count, team->size, plan->owners);
     for (size_t i = 0; i < count && plan->nsys == NULL && !failed(error); i++) {
         if (plan->owners[i] == team->rank && plan->inputs[i].kind == INPUT_REPORT)
-            plan->nsys = nsys_find(options->nsys, options->inputs[i], error);
+            plan->nsys = nsys_find(options->nsys, plan->paths[i], error);
     }
     return team_agree(team, error);
 }
 
 void plan_free(struct plan *plan)
 {
+    free(plan->paths);
+    free(plan->kept_paths);
+    buffer_free(&plan->kept_storage);
     free(plan->inputs);
     free(plan->owners);
     free(plan->nsys);

@@ -1,6 +1,7 @@
 /* The work that each rank does alone. */
 #include "base/files.h"
 #include "base/pulse.h"
+#include "cli/kept.h"
 #include "cli/run.h"
 #include "source/nsys.h"
 #include "translate/translate.h"
@@ -27,23 +28,47 @@ static int make_scratch_folder(struct run *run)
     return run->scratch_folder != NULL ? 0 : -1;
 }
 
-static int stage_export(struct run *run, size_t input, const char *export_path)
+static int translate(struct run *run, size_t input, const char *export_path, const char *stage_path)
 {
-    run->stage_paths[input] = format_string("%s/stage-%zu.h5", run->scratch_folder, input);
+    /* A stage that is kept holds everything, so that later conversions can choose. */
+    struct choices choices = run->options.choices;
+    if (run->plan.kept_paths[input] != NULL) {
+        choices.subjects = 0;
+        choices.thread_names = true;
+    }
     struct database database;
-    int result = database_open(&database, export_path, run->options.inputs[input], &run->error);
+    int result = database_open(&database, export_path, run->plan.paths[input], &run->error);
     if (result == 0)
-        result = translate_export(&database, &run->options.choices, run->stage_paths[input],
+        result = translate_export(&database, &run->plan.inputs[input], &choices, stage_path,
                                   (struct scratch){run->scratch_folder, run->options.memory});
     database_close(&database);
     return result;
+}
+
+static int stage_export(struct run *run, size_t input, const char *export_path)
+{
+    const char *stage_path = run->stage_paths[input];
+    if (run->plan.kept_paths[input] == NULL)
+        return translate(run, input, export_path, stage_path);
+    char *draft = format_string("%s.partial", stage_path);
+    bool kept = translate(run, input, export_path, draft) == 0 &&
+                kept_publish(draft, stage_path, &run->error) == 0;
+    remove(draft);
+    free(draft);
+    return kept ? 0 : -1;
 }
 
 static int stage_input(struct run *run, size_t input)
 {
     if (pulse(&run->error) < 0 || (run->scratch_folder == NULL && make_scratch_folder(run) < 0))
         return -1;
-    const char *path = run->options.inputs[input];
+    const char *path = run->plan.paths[input];
+    const char *kept = run->plan.kept_paths[input];
+    run->stage_paths[input] = kept != NULL
+                                  ? memory_copy_string(kept)
+                                  : format_string("%s/stage-%zu.h5", run->scratch_folder, input);
+    if (run->plan.inputs[input].kind == INPUT_STAGE)
+        return 0;
     if (run->plan.inputs[input].kind == INPUT_EXPORT)
         return stage_export(run, input, path);
 
@@ -61,7 +86,7 @@ static int stage_input(struct run *run, size_t input)
 
 int run_stage_inputs(struct run *run)
 {
-    size_t count = run->options.input_count;
+    size_t count = run->plan.count;
     run->stage_paths = memory_zeroed(count, sizeof(char *));
     progress_phase(&run->progress, "converting", (int64_t)count, "reports");
 

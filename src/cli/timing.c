@@ -6,10 +6,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
-
-static const char PATH[] = "timings.csv";
 
 static const char *const REGIONS[PHASE_COUNT] = {
     [PHASE_PLAN] = "plan",   [PHASE_EXPORT] = "export", [PHASE_TRANSLATE] = "translate",
@@ -23,25 +22,44 @@ void timing_close_phase(struct timing *timing, enum phase phase)
     timing->phase_started = now;
 }
 
-void timing_append(const struct timing *timing, struct timed_work work, struct error *error)
+void timing_format_load(int rank, int64_t records, int64_t bytes_sent, struct buffer *out)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    buffer_printf(out, "%d,%" PRId64 ",%" PRId64 ",%ld\n", rank, records, bytes_sent,
+                  usage.ru_maxrss);
+}
+
+static void append_table(const char *path, const char *head, const struct buffer *lines,
+                         struct error *error)
+{
+    struct buffer text = {0};
+    struct stat status;
+    if (stat(path, &status) != 0 || status.st_size == 0)
+        buffer_printf(&text, "%s\n", head);
+    buffer_append(&text, lines->bytes, lines->size);
+    if (file_append(path, &text) < 0)
+        error_set(error, STATUS_STORAGE,
+                  "%s: cannot write it: %s. The trace is whole; for timings, work in a folder that "
+                  "you may write to.",
+                  path, strerror(errno));
+    buffer_free(&text);
+}
+
+void timing_append(const struct timing *timing, struct timed_work work, const struct buffer *loads,
+                   struct error *error)
 {
     char stamp[sizeof "2026-01-01T00:00:00Z"] = "";
     struct tm date;
     if (gmtime_r(&(time_t){time(NULL)}, &date) != NULL)
         strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &date);
 
-    struct buffer text = {0};
-    struct stat status;
-    if (stat(PATH, &status) != 0 || status.st_size == 0)
-        buffer_printf(&text, "timestamp,region,duration_s,num_reports,total_events,trace_size_b\n");
+    struct buffer lines = {0};
     for (size_t i = 0; i < PHASE_COUNT; i++)
-        buffer_printf(&text, "%s,%s,%.6f,%zu,%" PRId64 ",%" PRId64 "\n", stamp, REGIONS[i],
+        buffer_printf(&lines, "%s,%s,%.6f,%zu,%" PRId64 ",%" PRId64 "\n", stamp, REGIONS[i],
                       timing->seconds[i], work.reports, work.events, work.trace_bytes);
-
-    if (file_append(PATH, &text) < 0)
-        error_set(error, STATUS_STORAGE,
-                  "%s: cannot write it: %s. The trace is whole; for timings, work in a folder that "
-                  "you may write to.",
-                  PATH, strerror(errno));
-    buffer_free(&text);
+    append_table("timings.csv", "timestamp,region,duration_s,num_reports,total_events,trace_size_b",
+                 &lines, error);
+    append_table("loads.csv", "rank,records,bytes_sent,peak_memory_kib", loads, error);
+    buffer_free(&lines);
 }

@@ -20,7 +20,9 @@ int run_write_trace(struct run *run)
     struct shared_file file;
     if (create_shared(run, &file, OUTPUT_PRV) < 0)
         return -1;
-    int result = merge_stages(&run->job, &file, run->options.memory, &run->progress);
+    int result = merge_stages(&run->job, &file,
+                              (struct merge_settings){run->options.memory, run->options.compress},
+                              &run->progress, &run->load);
     run->trace_bytes = file.size;
     return shared_file_close(&file) | result;
 }
@@ -66,13 +68,18 @@ int run_record_timing(struct run *run)
 {
     if (!run->options.timing)
         return 0;
-    if (team_leads(&run->team)) {
+    struct buffer own = {0};
+    struct buffer loads = {0};
+    timing_format_load(run->team.rank, run->load.records, run->load.bytes_sent, &own);
+    if (team_share(&run->team, &own, &loads, &run->error) == 0 && team_leads(&run->team)) {
         struct totals totals = summary_totals(&run->job);
         struct timed_work work = {run->job.reports.count, 0, run->trace_bytes};
         for (size_t i = 0; i < CATEGORY_COUNT; i++)
             work.events += totals.events[i];
-        timing_append(&run->timing, work, &run->error);
+        timing_append(&run->timing, work, &loads, &run->error);
     }
+    buffer_free(&own);
+    buffer_free(&loads);
     return team_agree(&run->team, &run->error);
 }
 
@@ -89,9 +96,14 @@ static void print_lines(const struct job *job, const char *kind,
     buffer_free(&lines);
 }
 
+void run_print_early_warnings(const struct run *run)
+{
+    print_lines(&run->job, "warning", early_warnings_format);
+}
+
 void run_print_closing(const struct run *run)
 {
-    print_lines(&run->job, "warning", warnings_format);
+    print_lines(&run->job, "warning", late_warnings_format);
     print_lines(&run->job, "note", notes_format);
 
     struct buffer text = {0};

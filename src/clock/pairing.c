@@ -59,6 +59,7 @@ struct survey {
     /* Of the unbroken runs that agree with the wall clocks. */
     struct trial near;
     int64_t near_count;
+    int64_t longest_far; /* of the others */
 };
 
 static int64_t length_of(const struct shelf *shelf)
@@ -196,6 +197,8 @@ static void note_trial(struct survey *survey, const struct pairing *pairing, str
     if (trial.offset.low <= WALL_CLOCK_ERROR_NS && trial.offset.high >= -WALL_CLOCK_ERROR_NS) {
         survey->near = trial;
         survey->near_count++;
+    } else {
+        survey->longest_far = GREATER(survey->longest_far, trial.length);
     }
 }
 
@@ -228,13 +231,13 @@ static bool lasts_longest(const struct survey *survey)
     return best.length >= (best.unbroken ? 2 : 16) * survey->second_best;
 }
 
-/* The steps must be long beside the wall clocks' error, and someone must have waited for the other.
- */
+/* A run too short to stand out counts if it is the only one to last, and the wall clocks bear it
+ * out. */
 static bool wall_clocks_decide(const struct survey *survey)
 {
     struct trial near = survey->near;
     return survey->near_count == 1 && 2 * near.length > survey->best.length &&
-           near.duration / 4 > WALL_CLOCK_ERROR_NS &&
+           survey->longest_far == 0 && near.duration / 4 > WALL_CLOCK_ERROR_NS &&
            LESSER(-near.offset.low, near.offset.high) <= WALL_CLOCK_ERROR_NS;
 }
 

@@ -1,6 +1,7 @@
 #include "encoding/choices.h"
 
 #include "base/text.h"
+#include "encoding/nvtx_types.h"
 
 #include <string.h>
 
@@ -86,4 +87,18 @@ bool choices_include_domain(const struct choices *choices, const char *nvtx_doma
             return true;
     }
     return (choices_categories(choices) & SET_OF(CATEGORY_NVTX)) != 0;
+}
+
+bool choices_want_type(const struct choices *choices, const struct event_type *lead)
+{
+    const char *domain = lead->list != NULL ? nvtx_domain_of(lead->list) : NULL;
+    return domain != NULL ? choices_include_domain(choices, domain)
+                          : (choices_categories(choices) & SET_OF(lead->category)) != 0;
+}
+
+bool choices_want_detail(const struct choices *choices, const struct event_type *lead,
+                         const struct event_type *detail)
+{
+    return detail->category != CATEGORY_NVTX || lead->category == CATEGORY_NVTX ||
+           (choices_categories(choices) & SET_OF(CATEGORY_NVTX)) != 0;
 }

@@ -94,3 +94,9 @@ void nvtx_number_types(struct event_type *types, size_t count)
             type->number = block.next++;
     }
 }
+
+const char *nvtx_domain_of(const char *list)
+{
+    size_t length = strlen(NVTX_LIST_PREFIX);
+    return strncmp(list, NVTX_LIST_PREFIX, length) == 0 ? list + length : NULL;
+}

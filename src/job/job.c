@@ -25,7 +25,8 @@ static int check_events(const struct job *job, struct error *error)
 int job_assemble(struct job *job, struct error *error)
 {
     job_find_ranks(job);
-    if (check_events(job, error) < 0 || job_number_tasks(job, error) < 0)
+    if (check_events(job, error) < 0 || job_number_tasks(job, error) < 0 ||
+        job_choose_tasks(job, error) < 0)
         return -1;
     job_number_gpus(job);
     job_number_ports(job);
@@ -47,6 +48,7 @@ void job_free(struct job *job)
         free(member->row_of);
         free(member->repeats);
         free(member->layout_of);
+        free(member->name_marks);
         free(member->membership_of);
         free(member->value_of_name);
     }

@@ -14,6 +14,7 @@ const char *const OUTCOME_KEYS[OUTCOME_COUNT] = {
     [OUTCOME_CONCURRENT_THREADS] = "concurrent_threads",
     [OUTCOME_NOT_ALIGNED] = "captures_not_aligned",
     [OUTCOME_CONTRADICTION] = "contradiction",
+    [OUTCOME_CUT] = "cut",
 };
 
 const char *const BASIS_KEYS[BASIS_KIND_COUNT] = {

@@ -144,12 +144,12 @@ void job_find_ranks(struct job *job)
         job->task_order = "mpi";
         return;
     }
-    if (variable_coverage(job, NAMED_RANK_VARIABLE) > 0) {
+    if (job->choices->rank_variable != NULL && variable_coverage(job, NAMED_RANK_VARIABLE) > 0) {
         take_variable_ranks(job, NAMED_RANK_VARIABLE);
         return;
     }
 
-    size_t best = NAMED_RANK_VARIABLE;
+    size_t best = NAMED_RANK_VARIABLE + 1;
     for (size_t i = best + 1; i < RANK_VARIABLE_COUNT; i++)
         best = variable_coverage(job, i) > variable_coverage(job, best) ? i : best;
     if (variable_coverage(job, best) > nccl_coverage(job))

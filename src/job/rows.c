@@ -48,7 +48,7 @@ static struct candidate candidate_for(const struct job *job, struct job_report *
                 .task = task,
                 .gpu = gpu,
                 .id = id,
-                .name = member->report.row_names.items[index]},
+                .name = job->choices->thread_names ? member->report.row_names.items[index] : NULL},
         .number = &member->row_of[index],
     };
 }
@@ -59,8 +59,10 @@ static void number_cpus(struct job *job)
     uint32_t *last_cpu = memory_zeroed(job->nodes.count, sizeof *last_cpu);
     for (size_t i = 1; i < job->nodes.count; i++)
         last_cpu[i] = last_cpu[i - 1] + job->nodes.items[i - 1].cpu_count;
-    for (size_t i = 0; i < job->rows.count; i++)
-        job->rows.items[i].cpu = ++last_cpu[job->tasks.items[job->rows.items[i].task].node];
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const struct task *task = &job->tasks.items[job->rows.items[i].task];
+        job->rows.items[i].cpu = task->number != 0 ? ++last_cpu[task->node] : 0;
+    }
     free(last_cpu);
 }
 
@@ -68,7 +70,8 @@ static void add_row(struct job *job, struct job_row row)
 {
     struct task *task = &job->tasks.items[row.task];
     row.thread = ++task->row_count;
-    job->nodes.items[task->node].cpu_count++;
+    job->nodes.items[task->node].cpu_count += task->number != 0;
+    job->shown.rows += task->number != 0;
     array_push(&job->rows, row);
 }
 

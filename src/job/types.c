@@ -33,11 +33,14 @@ static void add_layouts(struct job *job, struct job_report *member)
     member->layout_of = memory_zeroed(own->layouts.count, sizeof *member->layout_of);
     for (size_t i = 0; i < own->layouts.count; i++) {
         const struct layout *layout = &own->layouts.items[i];
+        const struct event_type *lead = &own->types.items[layout->types[0]];
         uint32_t *types = memory_zeroed(layout->count, sizeof *types);
         for (size_t j = 0; j < layout->count; j++) {
             const struct event_type *type = &own->types.items[layout->types[j]];
             types[j] = catalog_add_type(&job->catalog, type);
-            job->present |= SET_OF(type->category);
+            if (choices_want_type(job->choices, lead) &&
+                choices_want_detail(job->choices, lead, type))
+                job->present |= SET_OF(type->category);
         }
         member->layout_of[i] = catalog_add_layout(&job->catalog, types, layout->count);
         free(types);

@@ -1,13 +1,16 @@
 #include "merge/merge.h"
 
 #include "merge/slices.h"
+#include "parallel/gzip.h"
 #include "paraver/prv.h"
 
 enum {
     /* A long record as read ahead, in the window, received and as text. */
     BYTES_PER_RECORD = 512,
-    /* Keeps an exchange far below MPI-3's 2 GiB. */
-    LARGEST_WINDOW = 1 << 20,
+    /* A larger one only leaves the processor's cache. */
+    LARGEST_WINDOW = 1 << 16,
+    /* Changing this changes the bytes of a compressed trace. */
+    RECORDS_PER_GZIP_BLOCK = 2048,
 };
 
 struct merge {
@@ -15,20 +18,44 @@ struct merge {
     struct job *job;
     struct shared_file *file;
     struct window window;
-    size_t *cuts;
+    struct slicing slicing;
     int64_t *sent_sizes;
     struct parcels slice; /* a sorted run from each rank */
+    struct prv_formatter formatter;
     struct buffer text;
+    struct gzip *gzip; /* or NULL */
+    struct merge_load *load;
 };
 
 static int exchange_slices(struct merge *merge)
 {
     for (int rank = 0; rank < merge->team->size; rank++)
-        merge->sent_sizes[rank] = (int64_t)(window_offset(&merge->window, merge->cuts[rank + 1]) -
-                                            window_offset(&merge->window, merge->cuts[rank]));
+        merge->sent_sizes[rank] =
+            (int64_t)(window_offset(&merge->window, merge->slicing.cuts[rank + 1]) -
+                      window_offset(&merge->window, merge->slicing.cuts[rank]));
+    merge->load->bytes_sent +=
+        (int64_t)window_offset(&merge->window, merge->slicing.cuts[merge->team->size]) -
+        merge->sent_sizes[merge->team->rank];
     int result = team_exchange(merge->team, merge->window.records.bytes, merge->sent_sizes,
                                &merge->slice, merge->file->error);
-    window_drop(&merge->window, merge->cuts[merge->team->size]);
+    window_drop(&merge->window, merge->slicing.cuts[merge->team->size]);
+    return result;
+}
+
+static void end_block(struct merge *merge)
+{
+    if (merge->gzip != NULL) {
+        gzip_add_block(merge->gzip, &merge->text);
+        merge->text.size = 0;
+    }
+}
+
+static int write_text(struct merge *merge)
+{
+    end_block(merge);
+    int result = merge->gzip != NULL ? gzip_append(merge->gzip)
+                                     : shared_file_append(merge->file, &merge->text);
+    merge->text.size = 0;
     return result;
 }
 
@@ -46,11 +73,13 @@ static void format_slice(struct merge *merge)
             heap_push(&heads, record_key(buffer_at(records, offset)), rank);
     }
 
-    merge->text.size = 0;
-    while (heap_top(&heads) != NULL) {
+    for (size_t count = 1; heap_top(&heads) != NULL; count++) {
         struct run *run = &runs[heap_top(&heads)->index];
         const struct record *record = buffer_at(records, run->next);
-        prv_format_record(merge->job, record, &merge->text);
+        prv_format_record(&merge->formatter, record, &merge->text, merge->job->bytes);
+        merge->load->records++;
+        if (count % RECORDS_PER_GZIP_BLOCK == 0)
+            end_block(merge);
         run->next += record_size(record);
         if (run->next < run->end)
             heap_rekey_top(&heads, record_key(buffer_at(records, run->next)));
@@ -66,21 +95,25 @@ static int write_rounds(struct merge *merge, struct progress *progress)
     int64_t total = team_reduce_one(merge->team, MPI_SUM, merge->window.total);
     progress_phase(progress, "writing the trace", total, "records");
 
-    for (int64_t written = 0, skipped = 0; written + skipped < total;) {
+    int64_t written = 0;
+    for (int64_t skipped = 0; written + skipped < total;) {
         bool filled = window_fill(&merge->window) == 0;
         if (team_agree(merge->team, merge->file->error) < 0 || !filled)
             return -1;
         skipped = team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
-        written +=
-            slices_cut(merge->team, &merge->window, window_source_count(merge->job), merge->cuts);
+        written += slices_cut(merge->team, &merge->window, &merge->slicing);
         if (exchange_slices(merge) < 0)
             return -1;
         format_slice(merge);
-        if (shared_file_append(merge->file, &merge->text) < 0)
+        if (write_text(merge) < 0)
             return -1;
         progress_set(progress, written + skipped);
     }
-    return 0;
+    if (written == 0)
+        return fail(merge->file->error, STATUS_USAGE,
+                    "%s: the cuts leave no event, and Paraver opens no empty trace. Cut less.",
+                    merge->file->shown_path);
+    return merge->gzip != NULL ? gzip_finish(merge->gzip) : 0;
 }
 
 /* What only the rank that read a stage has counted. */
@@ -90,6 +123,8 @@ static void share_counts(const struct team *team, struct job *job)
     for (size_t i = 0; i < job->reports.count; i++) {
         struct job_report *member = &job->reports.items[i];
         array_push(&places, &member->clipped);
+        for (size_t j = 0; job->is_cut && j < (size_t)CUT_REASON_COUNT * PART_COUNT; j++)
+            array_push(&places, &member->cut[j / PART_COUNT][j % PART_COUNT]);
         for (size_t j = 0; j < member->report.samplings.count; j++) {
             struct repeats *repeats = &member->repeats[member->report.samplings.items[j].row];
             array_push(&places, &repeats->samples);
@@ -104,35 +139,47 @@ static void share_counts(const struct team *team, struct job *job)
         *places.items[i] = counts[i];
     free(counts);
     array_free(&places);
+    team_reduce(team, MPI_SUM, job->bytes, PART_COUNT);
     job_discount_repeated_samples(job);
+    job_discount_cuts(job);
 }
 
-int merge_stages(struct job *job, struct shared_file *file, size_t memory,
-                 struct progress *progress)
+int merge_stages(struct job *job, struct shared_file *file, struct merge_settings settings,
+                 struct progress *progress, struct merge_load *load)
 {
     const struct team *team = file->team;
+    struct gzip gzip = {0};
     struct merge merge = {
         .team = team,
         .job = job,
         .file = file,
-        .cuts = memory_zeroed((size_t)team->size + 1, sizeof *merge.cuts),
+        .slicing = {.source_count = window_source_count(job),
+                    .block = settings.compress ? RECORDS_PER_GZIP_BLOCK : 1,
+                    .cuts = memory_zeroed((size_t)team->size + 1, sizeof(size_t))},
         .sent_sizes = memory_zeroed((size_t)team->size, sizeof *merge.sent_sizes),
         .slice = parcels_for(team),
+        .gzip = settings.compress ? &gzip : NULL,
+        .load = load,
     };
+    prv_formatter_init(&merge.formatter, job);
+    if (settings.compress)
+        gzip_open(&gzip, file);
     if (team_leads(team))
         prv_format_header(job, &merge.text);
 
-    size_t capacity = LESSER(memory / BYTES_PER_RECORD, LARGEST_WINDOW);
+    size_t capacity = GREATER(LESSER(settings.memory / BYTES_PER_RECORD, LARGEST_WINDOW),
+                              (size_t)merge.slicing.block);
     bool opened = window_open(&merge.window, job, capacity, file->error) == 0;
-    bool written =
-        shared_file_append(file, &merge.text) == 0 && opened && write_rounds(&merge, progress) == 0;
+    bool written = write_text(&merge) == 0 && opened && write_rounds(&merge, progress) == 0;
     if (written)
         share_counts(team, job);
 
+    gzip_close(&gzip);
+    prv_formatter_free(&merge.formatter);
     window_close(&merge.window);
     parcels_free(&merge.slice);
     buffer_free(&merge.text);
     free(merge.sent_sizes);
-    free(merge.cuts);
+    free(merge.slicing.cuts);
     return written ? 0 : -1;
 }

@@ -1,5 +1,7 @@
 #include "merge/slices.h"
 
+#include <string.h>
+
 /* The search for the key at which one slice ends. */
 struct search {
     int64_t target;    /* the records that must lie before the cut */
@@ -101,25 +103,32 @@ static void place_cuts(struct cutting *cutting, size_t *cuts)
     }
 }
 
-int64_t slices_cut(const struct team *team, const struct window *window, size_t source_count,
-                   size_t *cuts)
+int64_t slices_cut(const struct team *team, const struct window *window, struct slicing *slicing)
 {
+    struct key horizon = find_horizon(team, window);
     struct cutting cutting = {.team = team,
                               .window = window,
-                              .ready = window_count_until(window, find_horizon(team, window)),
-                              .count = (size_t)team->size - 1};
+                              .ready = window_count_until(window, horizon),
+                              .count = (size_t)team->size};
     int64_t total = team_reduce_one(team, MPI_SUM, (int64_t)cutting.ready);
-    cuts[0] = 0;
-    cuts[team->size] = cutting.ready;
-    if (total == 0 || cutting.count == 0)
+    total -= horizon.major != INT64_MAX ? total % slicing->block : 0;
+    memset(slicing->cuts, 0, (cutting.count + 1) * sizeof *slicing->cuts);
+    if (total == 0 || team->size == 1) {
+        slicing->cuts[1] = (size_t)total;
         return total;
+    }
 
     cutting.searches = memory_zeroed(cutting.count, sizeof *cutting.searches);
     cutting.counts = memory_zeroed(cutting.count, sizeof *cutting.counts);
-    for (size_t i = 0; i < cutting.count; i++)
-        cutting.searches[i].target = total * (int64_t)(i + 1) / team->size;
-    find_keys(&cutting, source_count);
-    place_cuts(&cutting, cuts + 1);
+    int64_t blocks = (total + slicing->block - 1) / slicing->block;
+    for (int64_t rank = 0, dealt = 0; rank < team->size; rank++) {
+        dealt += blocks / team->size +
+                 ((rank + team->size - slicing->turn) % team->size < blocks % team->size);
+        cutting.searches[rank].target = LESSER(dealt * slicing->block, total);
+    }
+    slicing->turn = (int)((slicing->turn + blocks) % team->size);
+    find_keys(&cutting, slicing->source_count);
+    place_cuts(&cutting, slicing->cuts + 1);
     free(cutting.searches);
     free(cutting.counts);
     return total;

@@ -3,12 +3,13 @@
 /* Each batch opens its file again, so tiny ones would be slow. */
 enum { SMALLEST_BATCH = 512, LARGEST_BATCH = 32768 };
 
-static struct key head_key(const struct source *source)
+static struct key head_key(const struct job *job, const struct source *source)
 {
     const struct record *head = stream_record(&source->reader);
     if (source->report == NULL)
-        return (struct key){head->time, head->layout};
-    return (struct key){clock_map_apply(&source->report->clock, head->time), source->number};
+        return (struct key){head->time, head->source};
+    return (struct key){job_cut_time(job, clock_map_apply(&source->report->clock, head->time)),
+                        source->number};
 }
 
 int window_open(struct window *window, struct job *job, size_t capacity, struct error *error)
@@ -24,6 +25,8 @@ int window_open(struct window *window, struct job *job, size_t capacity, struct 
 
     for (size_t i = 0; i < window->sources.count; i++) {
         struct source *source = &window->sources.items[i];
+        if (source->report != NULL && job->is_cut)
+            sieve_init(&source->sieve, job, source->report);
         size_t share = capacity / 2 / window->sources.count;
         const char *path = source->report != NULL ? source->report->stage_path : job->message_path;
         if (stream_open(&source->reader, path, source->number % STREAM_COUNT,
@@ -31,7 +34,7 @@ int window_open(struct window *window, struct job *job, size_t capacity, struct 
             return -1;
         window->total += (int64_t)source->reader.length;
         if (stream_record(&source->reader) != NULL)
-            heap_push(&window->heads, head_key(source), i);
+            heap_push(&window->heads, head_key(job, source), i);
     }
     return 0;
 }
@@ -64,39 +67,57 @@ static void take_record(struct window *window, const struct source *source, stru
     if (member == NULL)
         return;
 
-    record->partner = clock_map_apply(&member->clock, staged->partner);
+    if (staged->kind == RECORD_ARROW)
+        record->partner =
+            job_cut_time(window->job, clock_map_apply(&member->clock, staged->partner));
     record->row = member->row_of[staged->row];
     record->layout = staged->kind == RECORD_ARROW ? 0 : member->layout_of[staged->layout];
     renumber_values(window->job, member, staged, values);
-    member->clipped +=
-        staged->kind == RECORD_BEGIN && clock_map_clips(&member->clock, staged->time);
+    if (staged->kind == RECORD_BEGIN && key.major == TRACE_START)
+        member->clipped +=
+            clock_map_unclipped(&member->clock, staged->time) < window->job->window.start;
 }
 
-static bool skip_if_repeated(const struct source *source, int64_t time)
+static bool skip_if_repeated(const struct source *source)
 {
     const struct record *staged = stream_record(&source->reader);
     if (source->report == NULL || staged->kind != RECORD_SAMPLE)
         return false;
     struct repeats *repeats = &source->report->repeats[staged->row];
-    if (time > repeats->until)
+    if (clock_map_apply(&source->report->clock, staged->time) > repeats->until)
         return false;
     repeats->samples++;
     repeats->values += staged->value_count;
     return true;
 }
 
+static bool skip_if_cut(struct source *source)
+{
+    if (source->sieve.job == NULL)
+        return false;
+    const struct record *staged = stream_record(&source->reader);
+    enum cut_reason reason = sieve_judge(&source->sieve, staged, stream_values(&source->reader));
+    if (reason != CUT_REASON_COUNT && staged->kind != RECORD_END) {
+        const struct catalog *catalog = &source->report->report.catalog;
+        source->report->cut[reason][staged->kind == RECORD_ARROW
+                                        ? (size_t)PART_ARROWS
+                                        : catalog_lead_type(catalog, staged->layout)->category]++;
+    }
+    return reason != CUT_REASON_COUNT;
+}
+
 int window_fill(struct window *window)
 {
     while (window->offsets.count < window->capacity && window_has_more(window)) {
         struct source *source = &window->sources.items[heap_top(&window->heads)->index];
-        if (skip_if_repeated(source, heap_top(&window->heads)->key.major))
+        if (skip_if_repeated(source) || skip_if_cut(source))
             window->skipped++;
         else
             take_record(window, source, heap_top(&window->heads)->key);
         if (stream_advance(&source->reader) < 0)
             return -1;
         if (stream_record(&source->reader) != NULL)
-            heap_rekey_top(&window->heads, head_key(source));
+            heap_rekey_top(&window->heads, head_key(window->job, source));
         else
             heap_pop(&window->heads);
     }
@@ -128,8 +149,10 @@ void window_drop(struct window *window, size_t count)
 
 void window_close(struct window *window)
 {
-    for (size_t i = 0; i < window->sources.count; i++)
+    for (size_t i = 0; i < window->sources.count; i++) {
         stream_close(&window->sources.items[i].reader);
+        sieve_free(&window->sources.items[i].sieve);
+    }
     array_free(&window->sources);
     heap_free(&window->heads);
     array_free(&window->offsets);

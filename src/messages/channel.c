@@ -142,7 +142,8 @@ void channel_match(struct desk *desk, struct channel *channel)
     for (size_t i = channel->first_receive; i < channel->end_receive; i++) {
         bool may_be_cancelled = operation_may_be_cancelled(&receive_at(desk, i)->letter.operation);
         if (may_be_cancelled && empty == cancellable--) {
-            set_outcome(desk->receives, i, OUTCOME_CANCELLED);
+            desk->lacked_clocks |= channel->doubt > 0;
+            channel_note_empty(desk, channel->first_receive, i);
             empty--;
             continue;
         }

@@ -35,8 +35,13 @@ static void link_collectives(struct gathering *gathering)
     bool to_end = !of_nccl && job->tasks.items[gathering->pair.first].mpi->has_finalize &&
                   job->tasks.items[gathering->pair.second].mpi->has_finalize;
 
-    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end);
-    bool differs = from_start && !of_nccl && !pairing_agrees_from_start(&pairing, false);
+    /* Calls without details may be missing from either sequence. */
+    bool has_gaps = job->tasks.items[gathering->pair.first].mpi->blind_calls +
+                        job->tasks.items[gathering->pair.second].mpi->blind_calls >
+                    0;
+    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end || has_gaps);
+    bool differs =
+        from_start && !of_nccl && !has_gaps && !pairing_agrees_from_start(&pairing, false);
     if (counted || pairing_search(&pairing, 0))
         pairing_link(&pairing, !counted, edge_of(gathering),
                      of_nccl ? EVIDENCE_NCCL : EVIDENCE_COLLECTIVES, gathering->links);

@@ -10,7 +10,7 @@ struct matcher {
     struct matches *matches;
     struct scratch scratch;
     struct error *error;
-    int64_t horizon;
+    int64_t *horizons;
 
     uint32_t receiver;
     size_t wildcard_count;
@@ -18,23 +18,6 @@ struct matcher {
     struct shelf *contested;
     struct channel channel; /* that is being filled; its sender is NO_INDEX if none is */
 };
-
-/* Until when every send of the job was recorded. */
-static int64_t find_horizon(const struct job *job)
-{
-    int64_t horizon = 2 * UNLIMITED;
-    int64_t unseen = 0;
-    for (size_t i = 0; i < job->reports.count; i++)
-        unseen = GREATER(unseen, job->reports.items[i].report.world_size);
-    for (uint32_t i = 0; i < job->tasks.count; i++) {
-        const struct mpi_record *record = job->tasks.items[i].mpi;
-        if (mpi_record_has_init(record) && record->blind_calls == 0) {
-            unseen--;
-            horizon = LESSER(horizon, task_seen(job, i).end);
-        }
-    }
-    return unseen > 0 ? -UNLIMITED : horizon;
-}
 
 /* Extrae's times. */
 static struct message message_of(const struct endpoint *send, const struct endpoint *receive)
@@ -110,7 +93,7 @@ static int finish_receiver(struct matcher *matcher)
     if (failed(matcher->error) ||
         (matcher->wildcard_count > 0 &&
          wildcards_match(&matcher->desk, matcher->contested, matcher->wildcard_count,
-                         matcher->horizon, matcher->scratch, matcher->error) < 0))
+                         matcher->horizons, matcher->scratch, matcher->error) < 0))
         return -1;
     settle(matcher, 0, 0);
     shelf_shorten(matcher->contested, 0);
@@ -176,7 +159,7 @@ int match_letters(const struct job *job, struct sorter *letters, struct scratch 
         .matches = matches,
         .scratch = scratch,
         .error = error,
-        .horizon = find_horizon(job),
+        .horizons = wildcards_horizons(job),
         .contested = shelf_create(scratch, "contested", sizeof(struct channel), error),
         .channel.sender = NO_INDEX,
     };
@@ -187,6 +170,7 @@ int match_letters(const struct job *job, struct sorter *letters, struct scratch 
     shelf_destroy(matcher.desk.sends);
     shelf_destroy(matcher.desk.receives);
     shelf_destroy(matcher.contested);
+    free(matcher.horizons);
     dictionary_free(&matcher.patterns);
     return matched ? 0 : -1;
 }

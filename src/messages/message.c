@@ -17,7 +17,7 @@ static struct message_record record_of(const struct job *job, const struct messa
         .record = {.time = clock_map_apply(&from->clock, message->send.logical),
                    .partner = clock_map_apply(&to->clock, message->receive.physical),
                    .row = from->row_of[message->send.row],
-                   .layout = (uint32_t)job->reports.count * STREAM_COUNT + message->receive.report,
+                   .source = (uint32_t)job->reports.count * STREAM_COUNT + message->receive.report,
                    .kind = RECORD_MESSAGE,
                    .value_count = MESSAGE_VALUE_COUNT},
         .values = {[ARROW_RECEIVER] = to->row_of[message->receive.row],
@@ -27,6 +27,23 @@ static struct message_record record_of(const struct job *job, const struct messa
                    [MESSAGE_LOGICAL_RECEIVE] =
                        clock_map_apply(&to->clock, message->receive.logical)},
     };
+}
+
+/* Moves the message to the cut trace's times, and returns whether both its ends lie in that trace.
+ */
+static bool cut(const struct job *job, struct message_record *message)
+{
+    struct record *record = &message->record;
+    int64_t *values = message->values;
+    bool kept = job->rows.items[record->row].cpu != 0 &&
+                job->rows.items[values[ARROW_RECEIVER]].cpu != 0 &&
+                LESSER(record->time, record->partner) >= job->window.start &&
+                record->time < job->window.end && record->partner <= job->window.end;
+    record->time = job_cut_time(job, record->time);
+    record->partner = job_cut_time(job, record->partner);
+    values[MESSAGE_PHYSICAL_SEND] = job_cut_time(job, values[MESSAGE_PHYSICAL_SEND]);
+    values[MESSAGE_LOGICAL_RECEIVE] = job_cut_time(job, values[MESSAGE_LOGICAL_RECEIVE]);
+    return kept;
 }
 
 static int sort_messages(const struct job *job, struct shelf *messages, struct sorter *sorted,
@@ -40,10 +57,14 @@ static int sort_messages(const struct job *job, struct shelf *messages, struct s
             counts->sends[OUTCOME_CONTRADICTION]++;
             continue;
         }
+        if (!cut(job, &item)) {
+            counts->sends[OUTCOME_CUT]++;
+            continue;
+        }
         counts->sends[OUTCOME_DRAWN]++;
         counts->drawn_by[message->basis]++;
         counts->backwards += backwards;
-        if (sorter_add_copy(sorted, (struct key){item.record.time, item.record.layout}, &item,
+        if (sorter_add_copy(sorted, (struct key){item.record.time, item.record.source}, &item,
                             sizeof item) < 0)
             return -1;
     }

@@ -26,7 +26,7 @@ struct source {
 struct replay {
     struct desk *desk;
     size_t wildcard_count;
-    int64_t horizon;
+    const int64_t *horizons;
     struct shelf *contests;
     struct shelf *queue; /* of all sends, by source and order of posting */
     ARRAY(struct source) sources;
@@ -36,6 +36,39 @@ struct replay {
     int64_t untaken; /* the pool's sends less its receives */
     bool pool_leaks; /* one of its receives may have taken an unrecorded send, so it never closes */
 };
+
+static int64_t recorded_until(const struct job *job, uint32_t task)
+{
+    const struct mpi_record *record = job->tasks.items[task].mpi;
+    return mpi_record_has_init(record) && record->blind_calls == 0 ? task_seen(job, task).end
+                                                                   : -UNLIMITED;
+}
+
+/* The last stands for any communicator. A member that never used one is not listed in it, so it is
+ * enough that the whole job was recorded. */
+int64_t *wildcards_horizons(const struct job *job)
+{
+    int64_t whole = 2 * UNLIMITED;
+    int64_t unseen = 0;
+    for (size_t i = 0; i < job->reports.count; i++)
+        unseen = GREATER(unseen, job->reports.items[i].report.world_size);
+    for (uint32_t i = 0; i < job->tasks.count; i++) {
+        if (job->tasks.items[i].mpi->since != NO_TIME) {
+            unseen--;
+            whole = LESSER(whole, recorded_until(job, i));
+        }
+    }
+
+    int64_t *horizons = memory_zeroed(job->communicators.count + 1, sizeof *horizons);
+    horizons[job->communicators.count] = whole = unseen > 0 ? -UNLIMITED : whole;
+    for (size_t i = 0; i < job->communicators.count; i++) {
+        const struct job_communicator *own = &job->communicators.items[i];
+        horizons[i] = (int64_t)own->count == own->size ? 2 * UNLIMITED : whole;
+        for (size_t j = own->first; j < own->first + own->count; j++)
+            horizons[i] = LESSER(horizons[i], recorded_until(job, job->memberships.items[j].task));
+    }
+    return horizons;
+}
 
 static const struct contest *contest_at(const struct replay *replay, size_t index)
 {
@@ -121,11 +154,11 @@ static bool sees_all_senders(const struct replay *replay, const struct endpoint 
 {
     const struct job *job = replay->desk->job;
     if (wildcard->letter.sender == NO_INDEX)
-        return wildcard->done <= replay->horizon;
-    uint32_t task = job->memberships.items[wildcard->letter.sender].task;
-    const struct mpi_record *record = job->tasks.items[task].mpi;
-    return mpi_record_has_init(record) && record->blind_calls == 0 &&
-           wildcard->done <= task_seen(job, task).end;
+        return wildcard->done <= replay->horizons[wildcard->letter.communicator != NO_INDEX
+                                                      ? wildcard->letter.communicator
+                                                      : job->communicators.count];
+    return wildcard->done <=
+           recorded_until(job, job->memberships.items[wildcard->letter.sender].task);
 }
 
 static void replay_wildcard(struct replay *replay, size_t receive)
@@ -224,13 +257,13 @@ static int enqueue(void *queue, const void *send)
 }
 
 int wildcards_match(struct desk *desk, struct shelf *channels, size_t wildcard_count,
-                    int64_t horizon, struct scratch scratch, struct error *error)
+                    const int64_t *horizons, struct scratch scratch, struct error *error)
 {
     scratch = scratch_part(scratch, 3);
     struct replay replay = {
         .desk = desk,
         .wildcard_count = wildcard_count,
-        .horizon = horizon,
+        .horizons = horizons,
         .contests = shelf_create(scratch, "contests", sizeof(struct contest), error),
         .queue = shelf_create(scratch, "queue", sizeof(size_t), error),
         .pool = 1,

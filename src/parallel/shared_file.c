@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 /* MPI-3 counts are ints. */
 enum { LARGEST_WRITE = 256 * 1024 * 1024 };
@@ -41,8 +43,11 @@ static char *mpi_path(const char *path)
 int shared_file_create(struct shared_file *file, const struct team *team, const char *path,
                        const char *shown_path, struct error *error)
 {
-    *file = (struct shared_file){
-        .team = team, .handle = MPI_FILE_NULL, .shown_path = shown_path, .error = error};
+    *file = (struct shared_file){.team = team,
+                                 .handle = MPI_FILE_NULL,
+                                 .descriptor = -1,
+                                 .shown_path = shown_path,
+                                 .error = error};
     if (path == NULL)
         return 0;
 
@@ -55,6 +60,7 @@ int shared_file_create(struct shared_file *file, const struct team *team, const 
     check(file, MPI_File_open(team->communicator, name, MPI_MODE_CREATE | MPI_MODE_WRONLY, hints,
                               &file->handle));
     free(name);
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
     MPI_Info_free(&hints);
     return team_agree(team, error);
 }
@@ -86,6 +92,9 @@ int shared_file_append(struct shared_file *file, const struct buffer *bytes)
         int piece = (int)GREATER(LESSER(size - done, LARGEST_WRITE), 0);
         write_piece(file, file->size + before + done, piece > 0 ? bytes->bytes + done : "", piece);
     }
+    /* A hint, which leaves little for the final sync to wait for. */
+    if (file->descriptor >= 0 && size > 0)
+        sync_file_range(file->descriptor, file->size + before, size, SYNC_FILE_RANGE_WRITE);
     file->size += total;
     return team_agree(file->team, file->error);
 }
@@ -96,5 +105,7 @@ int shared_file_close(struct shared_file *file)
         check(file, MPI_File_sync(file->handle));
         check(file, MPI_File_close(&file->handle));
     }
+    if (file->descriptor >= 0)
+        close(file->descriptor);
     return team_agree(file->team, file->error);
 }

@@ -1,102 +1,189 @@
 #include "paraver/prv.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
-/* A colon and the digits of a 64-bit number. */
-enum { FIELD_SIZE = 21, MOST_FIXED_FIELDS = 16 };
+/* Texts are copied whole, and the next overwrites what was too much. */
+enum { NUMBER_ROOM = 24, ROW_ROOM = 40, TYPE_ROOM = 16, MOST_FIXED_FIELDS = 16, GROUP = 10000 };
+
+struct row_text {
+    char text[ROW_ROOM]; /* :cpu:application:task:thread */
+    size_t size;
+};
+
+struct type_text {
+    char text[TYPE_ROOM]; /* :type */
+    size_t size;          /* 0 for a detail that is not wanted */
+};
+
+struct layout_text {
+    struct type_text *types;
+    size_t count;
+    enum category category;
+};
+
+static struct layout_text layout_text_of(const struct job *job, uint32_t index)
+{
+    const struct layout *layout = &job->catalog.layouts.items[index];
+    const struct event_type *lead = catalog_lead_type(&job->catalog, index);
+    struct layout_text text = {memory_zeroed(layout->count, sizeof *text.types), layout->count,
+                               lead->category};
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct event_type *type = &job->catalog.types.items[layout->types[i]];
+        if (choices_want_detail(job->choices, lead, type))
+            text.types[i].size =
+                (size_t)snprintf(text.types[i].text, TYPE_ROOM, ":%" PRIu32, type->number);
+    }
+    return text;
+}
+
+void prv_formatter_init(struct prv_formatter *formatter, const struct job *job)
+{
+    *formatter = (struct prv_formatter){
+        .job = job,
+        .rows = memory_zeroed(job->rows.count, sizeof *formatter->rows),
+        .layouts = memory_zeroed(job->catalog.layouts.count, sizeof *formatter->layouts),
+        .digits = memory_zeroed(GROUP + 1, sizeof *formatter->digits),
+    };
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const struct job_row *row = &job->rows.items[i];
+        formatter->rows[i].size = (size_t)snprintf(formatter->rows[i].text, ROW_ROOM,
+                                                   ":%" PRIu32 ":1:%" PRIu32 ":%" PRIu32, row->cpu,
+                                                   job->tasks.items[row->task].number, row->thread);
+    }
+    for (uint32_t i = 0; i < job->catalog.layouts.count; i++)
+        formatter->layouts[i] = layout_text_of(job, i);
+    for (int i = 0; i < GROUP; i++) {
+        for (int place = 3, rest = i; place >= 0; place--, rest /= 10)
+            formatter->digits[i][place] = (char)('0' + rest % 10);
+    }
+}
+
+void prv_formatter_free(struct prv_formatter *formatter)
+{
+    for (size_t i = 0; i < formatter->job->catalog.layouts.count; i++)
+        free(formatter->layouts[i].types);
+    free(formatter->layouts);
+    free(formatter->rows);
+    free(formatter->digits);
+}
+
+/* Returns whether any of its members is shown. */
+static bool format_communicator(const struct job *job, const struct job_communicator *own,
+                                struct buffer *out)
+{
+    struct buffer members = {0};
+    size_t count = 0;
+    for (size_t i = own->first; own->number != 0 && i < own->first + own->count; i++) {
+        uint32_t task = job->tasks.items[job->memberships.items[i].task].number;
+        count += task != 0;
+        if (task != 0)
+            buffer_printf(&members, ":%" PRIu32, task);
+    }
+    if (count > 0)
+        buffer_printf(out, "\nc:1:%" PRIu32 ":%zu%s", own->number, count, buffer_string(&members));
+    buffer_free(&members);
+    return count > 0;
+}
 
 static void format_communicators(const struct job *job, struct buffer *out)
 {
-    buffer_printf(out, ",%" PRIu32, job->mpi_communicator_count);
-    for (size_t i = 0; i < job->communicators.count; i++) {
-        const struct job_communicator *own = &job->communicators.items[i];
-        if (own->number == 0)
-            continue;
-        buffer_printf(out, "\nc:1:%" PRIu32 ":%" PRIu32, own->number, own->count);
-        for (size_t j = own->first; j < own->first + own->count; j++)
-            buffer_printf(out, ":%" PRIu32, job->memberships.items[j].task + 1);
-    }
+    struct buffer lines = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < job->communicators.count; i++)
+        count += format_communicator(job, &job->communicators.items[i], &lines);
+    if (count > 0)
+        buffer_printf(out, ",%zu%s", count, buffer_string(&lines));
+    buffer_free(&lines);
 }
 
 void prv_format_header(const struct job *job, struct buffer *out)
 {
     /* The date is fixed, so that the same reports give the same bytes. */
-    buffer_printf(out, "#Paraver (01/01/1970 at 00:00):%" PRId64 "_ns:%zu(", job->end_time,
-                  job->nodes.count);
-    for (size_t i = 0; i < job->nodes.count; i++)
-        buffer_printf(out, "%s%" PRIu32, i > 0 ? "," : "", job->nodes.items[i].cpu_count);
-    buffer_printf(out, "):1:%zu(", job->tasks.count);
-    for (size_t i = 0; i < job->tasks.count; i++)
-        buffer_printf(out, "%s%" PRIu32 ":%" PRIu32, i > 0 ? "," : "",
-                      job->tasks.items[i].row_count, job->tasks.items[i].node + 1);
+    buffer_printf(out, "#Paraver (01/01/1970 at 00:00):%" PRId64 "_ns:%" PRIu32 "(", job->end_time,
+                  job->shown.nodes);
+    for (size_t i = 0; i < job->nodes.count; i++) {
+        const struct node *node = &job->nodes.items[i];
+        if (node->number != 0)
+            buffer_printf(out, "%s%" PRIu32, node->number > 1 ? "," : "", node->cpu_count);
+    }
+    buffer_printf(out, "):1:%" PRIu32 "(", job->shown.tasks);
+    for (size_t i = 0; i < job->tasks.count; i++) {
+        const struct task *task = &job->tasks.items[i];
+        if (task->number != 0)
+            buffer_printf(out, "%s%" PRIu32 ":%" PRIu32, task->number > 1 ? "," : "",
+                          task->row_count, job->nodes.items[task->node].number);
+    }
     buffer_printf(out, ")");
-    if (job->mpi_communicator_count > 0 && (job->present & SET_OF(CATEGORY_MPI_CALLS)) != 0)
+    if ((job->present & SET_OF(CATEGORY_MPI_CALLS)) != 0)
         format_communicators(job, out);
     buffer_printf(out, "\n");
 }
 
 /* Fields are unsigned, since other readers than Paraver take no sign. */
-static char *put_field(char *at, int64_t value)
+static inline char *put_field(const struct prv_formatter *formatter, char *at, int64_t value)
 {
-    char digits[FIELD_SIZE];
+    unsigned groups[4];
     size_t count = 0;
     uint64_t rest = (uint64_t)value;
-    do {
-        digits[count++] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
+    for (; rest >= GROUP; rest /= GROUP)
+        groups[count++] = (unsigned)(rest % GROUP);
+    size_t zeros = (size_t)(rest < 10) + (rest < 100) + (rest < 1000);
 
     *at++ = ':';
-    while (count > 0)
-        *at++ = digits[--count];
+    memcpy(at, (const char *)formatter->digits + 4 * rest + zeros, 4);
+    for (at += 4 - zeros; count > 0; at += 4)
+        memcpy(at, formatter->digits[groups[--count]], 4);
     return at;
 }
 
-static char *put_row(char *at, const struct job_row *row)
+static char *put_row(const struct prv_formatter *formatter, char *at, int64_t row)
 {
-    enum { APPLICATION = 1 };
-    at = put_field(at, row->cpu);
-    at = put_field(at, APPLICATION);
-    at = put_field(at, row->task + 1);
-    return put_field(at, row->thread);
+    memcpy(at, formatter->rows[row].text, ROW_ROOM);
+    return at + formatter->rows[row].size;
 }
 
-static char *put_event(char *at, const struct job *job, const struct record *record,
-                       const struct layout *layout)
+static char *put_event(const struct prv_formatter *formatter, char *at, const struct record *record)
 {
+    const struct layout_text *layout = &formatter->layouts[record->layout];
     *at++ = '2';
-    at = put_row(at, &job->rows.items[record->row]);
-    at = put_field(at, record->time);
+    at = put_field(formatter, put_row(formatter, at, record->row), record->time);
     for (size_t i = 0; i < layout->count; i++) {
-        at = put_field(at, job->catalog.types.items[layout->types[i]].number);
-        at = put_field(at, record->kind != RECORD_END ? record_values(record)[i] : 0);
+        if (layout->types[i].size == 0)
+            continue;
+        memcpy(at, layout->types[i].text, TYPE_ROOM);
+        at = put_field(formatter, at + layout->types[i].size,
+                       record->kind != RECORD_END ? record_values(record)[i] : 0);
     }
     return at;
 }
 
-static char *put_arrow(char *at, const struct job *job, const struct record *record)
+static char *put_arrow(const struct prv_formatter *formatter, char *at, const struct record *record)
 {
     const int64_t *values = record_values(record);
     bool is_message = record->kind == RECORD_MESSAGE;
     *at++ = '3';
-    at = put_row(at, &job->rows.items[record->row]);
-    at = put_field(put_field(at, record->time),
-                   is_message ? values[MESSAGE_PHYSICAL_SEND] : record->time);
-    at = put_row(at, &job->rows.items[values[ARROW_RECEIVER]]);
-    at = put_field(put_field(at, is_message ? values[MESSAGE_LOGICAL_RECEIVE] : record->partner),
-                   record->partner);
-    at = put_field(at, values[ARROW_SIZE]);
-    return put_field(at, values[ARROW_TAG]);
+    at = put_field(formatter, put_row(formatter, at, record->row), record->time);
+    at = put_field(formatter, at, is_message ? values[MESSAGE_PHYSICAL_SEND] : record->time);
+    at = put_row(formatter, at, values[ARROW_RECEIVER]);
+    at = put_field(formatter, at, is_message ? values[MESSAGE_LOGICAL_RECEIVE] : record->partner);
+    at = put_field(formatter, at, record->partner);
+    at = put_field(formatter, at, values[ARROW_SIZE]);
+    return put_field(formatter, at, values[ARROW_TAG]);
 }
 
-void prv_format_record(const struct job *job, const struct record *record, struct buffer *out)
+void prv_format_record(const struct prv_formatter *formatter, const struct record *record,
+                       struct buffer *out, int64_t bytes[PART_COUNT])
 {
     bool is_event = record->kind != RECORD_ARROW && record->kind != RECORD_MESSAGE;
-    const struct layout *layout = is_event ? &job->catalog.layouts.items[record->layout] : NULL;
-    size_t fields = MOST_FIXED_FIELDS + (layout != NULL ? 2 * layout->count : 0);
-    char *line = buffer_reserve(out, fields * FIELD_SIZE);
-    char *end =
-        layout != NULL ? put_event(line, job, record, layout) : put_arrow(line, job, record);
+    size_t fields =
+        MOST_FIXED_FIELDS + (is_event ? 2 * formatter->layouts[record->layout].count : 0);
+    char *line = buffer_reserve(out, fields * NUMBER_ROOM);
+    char *end = is_event ? put_event(formatter, line, record) : put_arrow(formatter, line, record);
     *end++ = '\n';
     out->size += (size_t)(end - line);
+
+    size_t part = record->kind == RECORD_ARROW ? PART_ARROWS : PART_MESSAGES;
+    bytes[is_event ? formatter->layouts[record->layout].category : part] += end - line;
 }

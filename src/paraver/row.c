@@ -6,21 +6,25 @@
 
 static void format_machine(const struct job *job, struct buffer *out)
 {
-    buffer_printf(out, "LEVEL CPU SIZE %zu\n", job->rows.count);
+    buffer_printf(out, "LEVEL CPU SIZE %" PRIu32 "\n", job->shown.rows);
     for (size_t i = 0; i < job->nodes.count; i++) {
         for (uint32_t cpu = 1; cpu <= job->nodes.items[i].cpu_count; cpu++)
             buffer_printf(out, "%" PRIu32 ".%s\n", cpu, job->nodes.items[i].name);
     }
-    buffer_printf(out, "\nLEVEL NODE SIZE %zu\n", job->nodes.count);
-    for (size_t i = 0; i < job->nodes.count; i++)
-        buffer_printf(out, "%s\n", job->nodes.items[i].name);
+    buffer_printf(out, "\nLEVEL NODE SIZE %" PRIu32 "\n", job->shown.nodes);
+    for (size_t i = 0; i < job->nodes.count; i++) {
+        if (job->nodes.items[i].number != 0)
+            buffer_printf(out, "%s\n", job->nodes.items[i].name);
+    }
 }
 
 static void format_tasks(const struct job *job, struct buffer *out)
 {
-    buffer_printf(out, "\nLEVEL TASK SIZE %zu\n", job->tasks.count);
+    buffer_printf(out, "\nLEVEL TASK SIZE %" PRIu32 "\n", job->shown.tasks);
     for (size_t i = 0; i < job->tasks.count; i++) {
         const struct task *task = &job->tasks.items[i];
+        if (task->number == 0)
+            continue;
         if (task->rank != NO_RANK)
             buffer_printf(out, "Rank %" PRId64 "\n", task->rank);
         else if (job->reports.items[task->report].report.processes.count == 0)
@@ -32,11 +36,12 @@ static void format_tasks(const struct job *job, struct buffer *out)
 
 /* BasicAnalysis tells streams and metrics from threads by their labels, and Paraver's reader starts
  * a section at LEVEL. */
-static void format_thread(const struct job_row *row, struct buffer *out)
+static void format_thread(const struct job *job, const struct job_row *row, struct buffer *out)
 {
     static const char *const RESERVED[] = {"CUDA-D", "HIP-D", "Metrics ", "LEVEL "};
     if (row->name == NULL || *row->name == '\0') {
-        buffer_printf(out, "THREAD 1.%" PRIu32 ".%" PRIu32 "\n", row->task + 1, row->thread);
+        buffer_printf(out, "THREAD 1.%" PRIu32 ".%" PRIu32 "\n", job->tasks.items[row->task].number,
+                      row->thread);
         return;
     }
     bool reserved = false;
@@ -54,12 +59,14 @@ static void format_gpu_metrics(const struct job *job, const struct job_gpu *gpu,
 
 static void format_rows(const struct job *job, struct buffer *out)
 {
-    buffer_printf(out, "\nLEVEL THREAD SIZE %zu\n", job->rows.count);
+    buffer_printf(out, "\nLEVEL THREAD SIZE %" PRIu32 "\n", job->shown.rows);
     for (size_t i = 0; i < job->rows.count; i++) {
         const struct job_row *row = &job->rows.items[i];
+        if (row->cpu == 0)
+            continue;
         switch (row->kind) {
         case ROW_THREAD:
-            format_thread(row, out);
+            format_thread(job, row, out);
             break;
         case ROW_STREAM:
             buffer_printf(out, "CUDA-D%" PRId64 ".S%" PRIu32 "\n", job->gpus.items[row->gpu].number,

@@ -26,6 +26,22 @@ static category_set read_categories(const json_t *object)
     return categories & ALL_CATEGORIES;
 }
 
+static char *copy_at(const json_t *object, const char *key)
+{
+    return memory_copy_string(string_at(object, key) != NULL ? string_at(object, key) : "");
+}
+
+static struct origin read_origin(const json_t *json)
+{
+    return (struct origin){.path = copy_at(json, "path"),
+                           .size = integer_at(json, "size", 0),
+                           .modified = integer_at(json, "modified", 0),
+                           .converter = copy_at(json, "converter"),
+                           .rank_variable = copy_at(json, "rank_variable"),
+                           .full_kernel_names =
+                               json_is_true(json_object_get(json, "full_kernel_names"))};
+}
+
 static struct mpi_record read_mpi_record(const json_t *json)
 {
     return (struct mpi_record){
@@ -164,6 +180,7 @@ int description_read(struct report *report, const char *text, size_t size)
     int result = -1;
     if (string_at(root, "host") != NULL) {
         report->host = memory_copy_string(string_at(root, "host"));
+        report->origin = read_origin(json_object_get(root, "origin"));
         report->wall_start = integer_at(root, "wall_start", NO_TIME);
         report->system_start = integer_at(root, "system_start", NO_TIME);
         report->last_time = integer_at(root, "last_time", 0);

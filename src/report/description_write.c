@@ -25,6 +25,14 @@ static json_t *write_variable_ranks(const struct report *report)
     return ranks;
 }
 
+static json_t *write_origin(const struct origin *origin)
+{
+    return json_pack("{ss? sI sI ss? ss? sb}", "path", origin->path, "size",
+                     (json_int_t)origin->size, "modified", (json_int_t)origin->modified,
+                     "converter", origin->converter, "rank_variable", origin->rank_variable,
+                     "full_kernel_names", origin->full_kernel_names);
+}
+
 static json_t *write_mpi_record(const struct mpi_record *record)
 {
     return json_pack(
@@ -151,6 +159,7 @@ void description_write(const struct report *report, struct buffer *out)
         json_object_set_new(shortfalls, SHORTFALL_KEYS[i], json_integer(report->shortfalls[i]));
 
     json_t *root = json_object();
+    json_object_set_new(root, "origin", write_origin(&report->origin));
     json_object_set_new(root, "host", json_string(report->host));
     json_object_set_new(root, "wall_start", optional_integer(report->wall_start, NO_TIME));
     json_object_set_new(root, "system_start", optional_integer(report->system_start, NO_TIME));

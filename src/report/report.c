@@ -117,6 +117,9 @@ void report_free(struct report *report)
         free(report->row_names.items[i]);
     for (size_t i = 0; i < report->tallies.count; i++)
         free(report->tallies.items[i].table);
+    free(report->origin.path);
+    free(report->origin.converter);
+    free(report->origin.rank_variable);
     free(report->host);
     array_free(&report->processes);
     array_free(&report->communicators);

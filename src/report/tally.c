@@ -31,9 +31,10 @@ json_t *tally_to_json(const struct tally *tally)
         if (tally->left_out[i] > 0)
             json_object_set_new(left_out, REASONS[i].key, json_integer(tally->left_out[i]));
     }
-    return json_pack("{sI sI so sI}", "read", (json_int_t)tally->read, "written",
+    return json_pack("{sI sI so sI so*}", "read", (json_int_t)tally->read, "written",
                      (json_int_t)tally->written, "left_out", left_out, "unended",
-                     (json_int_t)tally->unended);
+                     (json_int_t)tally->unended, "not_exported",
+                     tally->not_exported ? json_true() : NULL);
 }
 
 void tally_read_json(struct tally *tally, const json_t *json)
@@ -41,6 +42,7 @@ void tally_read_json(struct tally *tally, const json_t *json)
     tally->read = json_integer_value(json_object_get(json, "read"));
     tally->written = json_integer_value(json_object_get(json, "written"));
     tally->unended = json_integer_value(json_object_get(json, "unended"));
+    tally->not_exported = json_is_true(json_object_get(json, "not_exported"));
     const json_t *left_out = json_object_get(json, "left_out");
     for (size_t i = 0; i < REASON_COUNT; i++)
         tally->left_out[i] = json_integer_value(json_object_get(left_out, REASONS[i].key));

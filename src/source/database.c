@@ -8,6 +8,17 @@
 
 enum { ROWS_PER_PULSE = 1 << 16 };
 
+/* It keeps a view in the export from calling our function. SQLite has it since 3.30. */
+#ifndef SQLITE_DIRECTONLY
+#define SQLITE_DIRECTONLY 0
+#endif
+
+struct scanning {
+    const struct scan *scan;
+    void *context;
+    size_t rows;
+};
+
 static int fail_reading(struct database *database)
 {
     char *cause = text_clean(sqlite3_errmsg(database->connection));
@@ -45,7 +56,7 @@ static int step(struct database *database, sqlite3_stmt *query)
 static int64_t query_integer(struct database *database, char *sql)
 {
     sqlite3_stmt *query = prepare(database, sql);
-    int64_t value = step(database, query) > 0 ? cell_integer(query, 0) : 0;
+    int64_t value = step(database, query) > 0 ? sqlite3_column_int64(query, 0) : 0;
     sqlite3_finalize(query);
     return value;
 }
@@ -61,6 +72,22 @@ static char *immutable_uri(const char *path)
     return buffer_string(&uri);
 }
 
+/* SQLite hands rows to an aggregate function much faster than it steps through them. */
+static void visit_row(sqlite3_context *call, int count, sqlite3_value **row)
+{
+    (void)count;
+    struct database *database = sqlite3_user_data(call);
+    struct scanning *scanning = database->scanning;
+    if (scanning->scan->visit(scanning->context, row) < 0 || failed(database->error) ||
+        (++scanning->rows % ROWS_PER_PULSE == 0 && pulse(database->error) < 0))
+        sqlite3_result_error_code(call, SQLITE_ABORT);
+}
+
+static void finish_rows(sqlite3_context *call)
+{
+    (void)call;
+}
+
 int database_open(struct database *database, const char *path, const char *shown_path,
                   struct error *error)
 {
@@ -71,6 +98,10 @@ int database_open(struct database *database, const char *path, const char *shown
         sqlite3_open_v2(uri, &database->connection,
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     free(uri);
+    if (result == SQLITE_OK)
+        result = sqlite3_create_function(database->connection, "visit", -1,
+                                         SQLITE_UTF8 | SQLITE_DIRECTONLY, database, NULL, visit_row,
+                                         finish_rows);
     return result == SQLITE_OK ? 0 : fail_reading(database);
 }
 
@@ -124,7 +155,7 @@ static sqlite3_stmt *prepare_scan(struct database *database, const struct scan *
             buffer_printf(&columns, "NULL");
     }
     sqlite3_stmt *query =
-        prepare(database, sqlite3_mprintf("SELECT %s FROM \"%w\" NOT INDEXED WHERE %s",
+        prepare(database, sqlite3_mprintf("SELECT visit(%s) FROM \"%w\" NOT INDEXED WHERE %s",
                                           buffer_string(&columns), scan->table,
                                           scan->condition != NULL ? scan->condition : "1"));
     buffer_free(&columns);
@@ -137,11 +168,12 @@ int database_scan(struct database *database, const struct scan *scan, void *cont
         return failed(database->error) ? -1 : 0;
 
     sqlite3_stmt *query = prepare_scan(database, scan);
-    for (size_t rows = 1; !failed(database->error) && step(database, query) > 0; rows++) {
-        if (scan->visit(context, query) < 0 ||
-            (rows % ROWS_PER_PULSE == 0 && pulse(database->error) < 0))
-            break;
-    }
+    struct scanning scanning = {scan, context, 0};
+    struct scanning *outer = database->scanning;
+    database->scanning = &scanning;
+    if (!failed(database->error))
+        step(database, query);
+    database->scanning = outer;
     sqlite3_finalize(query);
     return failed(database->error) ? -1 : 0;
 }
@@ -151,7 +183,7 @@ const char *cell_clean_text(cells *row, int column, struct buffer *storage)
     const char *text = cell_text(row, column);
     storage->size = 0;
     if (text != NULL)
-        text_append_clean(storage, text, (size_t)sqlite3_column_bytes(row, column));
+        text_append_clean(storage, text, (size_t)sqlite3_value_bytes(row[column]));
     return buffer_string(storage);
 }
 
@@ -203,7 +235,7 @@ const char *database_string(struct database *database, int64_t id)
     struct buffer text = {0};
     sqlite3_bind_int64(database->string_query, 1, id);
     if (step(database, database->string_query) > 0)
-        cell_clean_text(database->string_query, 0, &text);
+        cell_clean_text(&(cells){sqlite3_column_value(database->string_query, 0)}, 0, &text);
     sqlite3_reset(database->string_query);
     array_push(&database->strings, buffer_string(&text));
     return text.bytes;

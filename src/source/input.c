@@ -69,7 +69,9 @@ int input_probe(struct input *input, const char *path, struct error *error)
                     "Record again, or leave this file out.",
                     path);
 
-    *input = (struct input){.size = status.st_size};
+    *input = (struct input){.size = status.st_size,
+                            .modified = status.st_mtim.tv_sec * INT64_C(1000000000) +
+                                        status.st_mtim.tv_nsec};
     if (text_starts_with(head, REPORT_MAGIC)) {
         input->kind = INPUT_REPORT;
         input->recorded_with = nsys_version_parse(head + strlen(REPORT_MAGIC));

@@ -152,21 +152,47 @@ static int judge_export(const char *nsys, const char *path, const struct input *
     return 0;
 }
 
+/* CPU samples, context switches and call chains take most of an export's time, and are not
+ * translated. nsys takes only basic regular expressions, so this lists every name that neither
+ * begins with CO or SC nor ends with HAINS. */
+static char *tables_option(void)
+{
+    static const char *const BEGINNINGS[] = {"[^CS]", "C[^O]", "S[^C]"};
+    static const char *const ENDINGS[] = {"[^S]", "[^N]S", "[^I]NS", "[^A]INS", "[^H]AINS"};
+    struct buffer option = {0};
+    for (size_t i = 0; i < COUNT_OF(BEGINNINGS) * COUNT_OF(ENDINGS); i++)
+        buffer_printf(&option, "%s%s.*%s", i == 0 ? "--tables=" : ",",
+                      BEGINNINGS[i / COUNT_OF(ENDINGS)], ENDINGS[i % COUNT_OF(ENDINGS)]);
+    return buffer_string(&option);
+}
+
+/* Drops the optional argument that nsys complained of, if any. */
+static bool drop_refused(const char **optional, struct child_result *run)
+{
+    while (*optional != NULL && strstr(buffer_string(&run->output), *optional) == NULL)
+        optional++;
+    bool refused = run->exit_status != 0 && *optional != NULL;
+    for (; refused && *optional != NULL; optional++)
+        optional[0] = optional[1];
+    return refused;
+}
+
 int nsys_export(const char *nsys, const char *report_path, const struct input *report,
                 const char *export_path, struct error *error)
 {
+    enum { NEEDED = 6 };
     char *output = format_string("--output=%s", export_path);
     char *operand = format_string("%s%s", report_path[0] == '-' ? "./" : "", report_path);
-    const char *arguments[] = {nsys,   "export", "--type=sqlite",       "--quiet=true",
-                               output, operand,  "--include-json=true", NULL};
+    char *tables = tables_option();
+    /* An older nsys refuses the last two. The very last brings NVTX payloads. */
+    const char *arguments[] = {nsys,   "export", "--type=sqlite", "--quiet=true",
+                               output, operand,  tables,          "--include-json=true",
+                               NULL};
 
-    /* The last option brings NVTX payloads, and an nsys up to 2024.4 refuses it. */
     struct child_result run;
     int result = child_run(arguments, &run, error);
-    if (result == 0 && run.exit_status != 0 &&
-        strstr(buffer_string(&run.output), "--include-json=true") != NULL) {
+    while (result == 0 && drop_refused(&arguments[NEEDED], &run)) {
         buffer_free(&run.output);
-        arguments[COUNT_OF(arguments) - 2] = NULL;
         result = child_run(arguments, &run, error);
     }
     char *said = last_words(&run.output);
@@ -174,6 +200,7 @@ int nsys_export(const char *nsys, const char *report_path, const struct input *r
         result = judge_export(nsys, report_path, report, export_path, &run, said, error);
     free(said);
     buffer_free(&run.output);
+    free(tables);
     free(operand);
     free(output);
     return result;

@@ -3,7 +3,7 @@
 struct side {
     struct link link;
     uint32_t process, row;
-    int64_t start;
+    int64_t start, length;
 };
 
 struct arrow {
@@ -24,7 +24,7 @@ void arrows_init(struct arrows *arrows, struct report *report, struct scratch sc
                               .joined = sorter_create(scratch, "arrows", error)};
 }
 
-int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, int64_t start)
+int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, struct span span)
 {
     if (link->role == LINK_NONE)
         return 0;
@@ -39,7 +39,7 @@ int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, int
     struct side *side = sorter_add(arrows->sides, key, sizeof *side);
     if (side == NULL)
         return -1;
-    *side = (struct side){*link, process, row, start};
+    *side = (struct side){*link, process, row, span.start, span.end - span.start};
     return 0;
 }
 
@@ -73,6 +73,7 @@ static int join_side(void *context, const void *item)
                    .value_count = ARROW_VALUE_COUNT},
         .values = {[ARROW_RECEIVER] = side->row,
                    [ARROW_SIZE] = side->link.bytes,
+                   [ARROW_SHORTER_END] = LESSER(side->length, join->call.length),
                    [ARROW_TAG] = side->link.role == LINK_KERNEL ? TAG_LAUNCH : TAG_MEMORY},
     };
     join->arrows->report->arrows++;

@@ -21,6 +21,7 @@ hid_t stage_record_type(void)
         ADD_MEMBER(type, record, layout, H5T_NATIVE_UINT32);
         ADD_MEMBER(type, record, kind, H5T_NATIVE_UINT16);
         ADD_MEMBER(type, record, value_count, H5T_NATIVE_UINT16);
+        ADD_MEMBER(type, record, name, H5T_NATIVE_UINT32);
     }
     return type;
 }

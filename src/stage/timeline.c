@@ -51,7 +51,8 @@ int timeline_add(struct timeline *timeline, const struct interval *interval)
         waiting->values[i] = interval->pairs[i].value;
     }
     uint32_t layout = catalog_add_layout(&timeline->report->catalog, timeline->layout.items, count);
-    waiting->place = (struct placement){span.start, span.end, interval->row, layout};
+    waiting->place = (struct placement){span.start, span.end, interval->row, layout,
+                                        (uint32_t)interval->pairs[0].value};
     waiting->link = interval->link;
     waiting->rule = interval->rule;
     waiting->tally = interval->tally;
@@ -85,6 +86,7 @@ static int end_all_until(struct sweep *sweep, int64_t time)
                                 .partner = ended.start,
                                 .row = ended.row,
                                 .layout = ended.layout,
+                                .name = ended.name,
                                 .kind = RECORD_END};
         if (stage_append(sweep->stage, STREAM_EVENTS, &record, NULL) < 0)
             return -1;
@@ -116,6 +118,7 @@ static struct record first_record(const struct report *report, const struct plac
         .partner = place->end,
         .row = place->row,
         .layout = place->layout,
+        .name = place->name,
         .kind = (uint16_t)kind,
         .value_count = (uint16_t)report->catalog.layouts.items[place->layout].count,
     };
@@ -153,7 +156,8 @@ static int begin_interval(struct sweep *sweep, const struct waiting_interval *wa
     struct record record = first_record(sweep->report, &place, RECORD_BEGIN);
     if (stage_append(sweep->stage, STREAM_EVENTS, &record, waiting->values) < 0)
         return -1;
-    return arrows_add(&sweep->arrows, &waiting->link, place.row, place.start);
+    return arrows_add(&sweep->arrows, &waiting->link, place.row,
+                      (struct span){place.start, place.end});
 }
 
 static int sweep_to(void *sweep, const void *item)

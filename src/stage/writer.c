@@ -19,15 +19,15 @@ int stage_create(struct stage_writer *writer, const char *path, struct error *er
 
 int stage_add_operation(struct stage_writer *writer, const struct operation *operation)
 {
-    return h5_append(&writer->operations, operation, 1);
+    return h5_append_bytes(&writer->operations, operation, sizeof *operation);
 }
 
 int stage_append(struct stage_writer *writer, enum stage_stream stream, const struct record *record,
                  const int64_t *values)
 {
-    if (h5_append(&writer->records[stream], record, 1) < 0)
+    if (h5_append_bytes(&writer->records[stream], record, sizeof *record) < 0)
         return -1;
-    return h5_append(&writer->values[stream], values, record->value_count);
+    return h5_append_bytes(&writer->values[stream], values, record->value_count * sizeof *values);
 }
 
 static int close_streams(struct stage_writer *writer)

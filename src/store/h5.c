@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 256 * 1024 };
-
 void h5_initialize(void)
 {
     /* The library's exit handler can crash on a file whose close failed, as on a full disk. */
@@ -25,11 +23,22 @@ static int check(const struct h5_file *file, const char *action, int64_t result)
                 file->path, action, errno != 0 ? strerror(errno) : "HDF5 failed");
 }
 
+/* Without a chunk cache, no chunk is copied, and a short read does not fetch all of one. */
+static hid_t uncached(void)
+{
+    static hid_t access;
+    if (access == 0) {
+        access = H5Pcreate(H5P_FILE_ACCESS);
+        H5Pset_cache(access, 0, 0, 0, 0);
+    }
+    return access;
+}
+
 int h5_create(struct h5_file *file, const char *path, struct error *error)
 {
     *file = (struct h5_file){.path = memory_copy_string(path), .error = error};
     errno = 0;
-    file->id = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
+    file->id = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, uncached());
     return check(file, "create", file->id);
 }
 
@@ -37,13 +46,8 @@ int h5_open(struct h5_file *file, const char *path, struct error *error)
 {
     *file = (struct h5_file){.path = memory_copy_string(path), .error = error};
     errno = 0;
-    /* Without a chunk cache, a short read does not fetch the whole chunk around it. */
-    hid_t uncached = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_cache(uncached, 0, 0, 0, 0);
-    file->id = H5Fopen(path, H5F_ACC_RDONLY, uncached);
-    int result = check(file, "open", file->id);
-    H5Pclose(uncached);
-    return result;
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, uncached());
+    return check(file, "open", file->id);
 }
 
 int h5_close(struct h5_file *file)
@@ -138,7 +142,8 @@ static hid_t create_growing_table(const struct h5_appender *appender)
 {
     hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
     hid_t chunked = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_chunk(chunked, 1, &(hsize_t){CHUNK_BYTES / appender->item_size});
+    H5Pset_chunk(chunked, 1, &(hsize_t){H5_CHUNK_BYTES / appender->item_size});
+    H5Pset_fill_time(chunked, H5D_FILL_TIME_NEVER);
     hid_t dataset = H5Dcreate2(appender->file->id, appender->name, appender->type, space,
                                H5P_DEFAULT, chunked, H5P_DEFAULT);
     H5Pclose(chunked);
@@ -173,11 +178,10 @@ static int write_pending(struct h5_appender *appender, size_t count)
     return result;
 }
 
-int h5_append(struct h5_appender *appender, const void *items, size_t count)
+int h5_write_chunks(struct h5_appender *appender)
 {
-    buffer_append(&appender->pending, items, count * appender->item_size);
-    while (appender->pending.size >= CHUNK_BYTES) {
-        if (write_pending(appender, CHUNK_BYTES / appender->item_size) < 0)
+    while (appender->pending.size >= H5_CHUNK_BYTES) {
+        if (write_pending(appender, H5_CHUNK_BYTES / appender->item_size) < 0)
             return -1;
     }
     return 0;

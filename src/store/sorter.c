@@ -1,12 +1,18 @@
 #include "store/sorter.h"
 
 #include "base/pulse.h"
+#include "base/sort.h"
 #include "store/h5.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { ALIGNMENT = 8, SMALLEST_READ = 16 * 1024, ITEMS_PER_PULSE = 1 << 16 };
+enum {
+    ALIGNMENT = 8,
+    SMALLEST_READ = 16 * 1024,
+    LARGEST_READ = 256 * 1024,
+    ITEMS_PER_PULSE = 1 << 16
+};
 
 static const char SPILL_TABLE[] = "runs";
 
@@ -46,9 +52,11 @@ struct sorter *sorter_create(struct scratch scratch, const char *name, struct er
     return sorter;
 }
 
-static int compare_entries(const void *a, const void *b)
+static void sort_order(struct sorter *sorter)
 {
-    return keyed_compare(a, b);
+    struct keyed *spare = memory_resize(NULL, sorter->order.count + 1, sizeof *spare);
+    keyed_sort(sorter->order.items, sorter->order.count, spare);
+    free(spare);
 }
 
 static int spill_run(struct sorter *sorter)
@@ -62,10 +70,10 @@ static int spill_run(struct sorter *sorter)
     sorter->spilled_bytes += sorter->items.size;
     array_push(&sorter->runs, (struct run){.begin = begin, .end = sorter->spilled_bytes});
 
-    array_sort(&sorter->order, compare_entries);
+    sort_order(sorter);
     for (size_t i = 0; i < sorter->order.count; i++) {
         const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
-        if (h5_append(&sorter->spill, header, header->size) < 0)
+        if (h5_append_bytes(&sorter->spill, header, header->size) < 0)
             return -1;
     }
     sorter->items.size = 0;
@@ -75,7 +83,7 @@ static int spill_run(struct sorter *sorter)
 
 void *sorter_add(struct sorter *sorter, struct key key, size_t size)
 {
-    /* The order counts twice, as qsort may copy it. */
+    /* The order counts twice, as sorting may copy it. */
     size_t held = sorter->items.size + 2 * sorter->order.count * sizeof(struct keyed);
     if (held > sorter->memory && spill_run(sorter) < 0)
         return NULL;
@@ -116,7 +124,8 @@ static int load_item(struct sorter *sorter, struct run *run)
         buffer_drop_front(&run->loaded, run->position);
         run->position = 0;
 
-        size_t share = GREATER(sorter->memory / 2 / sorter->runs.count, SMALLEST_READ);
+        size_t share =
+            LESSER(GREATER(sorter->memory / 2 / sorter->runs.count, SMALLEST_READ), LARGEST_READ);
         size_t size = LESSER(share, run->end - run->next);
         if (h5_read_range(&sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8, run->next, size,
                           buffer_extend(&run->loaded, size)) < 0)
@@ -155,7 +164,7 @@ static int merge_runs(struct sorter *sorter, struct heap *heads,
 int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item), void *context)
 {
     if (sorter->runs.count == 0) {
-        array_sort(&sorter->order, compare_entries);
+        sort_order(sorter);
         for (size_t i = 0; i < sorter->order.count; i++) {
             const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
             if (take(context, header + 1) < 0)

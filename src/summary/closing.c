@@ -4,12 +4,14 @@
 #include "summary/summary.h"
 #include "summary/untranslated.h"
 
+#include <inttypes.h>
+
 static void put_job(struct buffer *out, const struct job *job, const struct totals *totals)
 {
     buffer_printf(out, "  Job:     ");
-    put_count(out, job->tasks.count, "task");
+    put_count(out, job->shown.tasks, "task");
     buffer_printf(out, " on ");
-    put_count(out, job->nodes.count, "host");
+    put_count(out, job->shown.nodes, "host");
     buffer_printf(out, ", ");
     put_count(out, totals->gpus_used, "GPU");
     buffer_printf(out, ", ");
@@ -89,14 +91,56 @@ static void put_clocks(struct buffer *out, const struct job *job)
     buffer_printf(out, "\n");
 }
 
+static const char *cut_for(size_t part)
+{
+    if (part == CATEGORY_NVTX)
+        return "--drop-nvtx";
+    if (part == CATEGORY_GPU_METRICS || part == CATEGORY_NETWORK_METRICS)
+        return "--metrics-every";
+    return part == PART_MESSAGES ? "--trace" : "--min-duration";
+}
+
+/* What takes the space, for a trace that is not written yet or is too large. */
+static void put_space(struct buffer *out, const struct job *job, bool written)
+{
+    enum { MOST_NAMED = 4, PARAVER_STRUGGLES = 500000000 };
+    struct heap largest = {0};
+    int64_t total = 0;
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        total += job->bytes[i];
+        heap_push(&largest, (struct key){-job->bytes[i], 0}, i);
+    }
+    const char *cut = cut_for(heap_top(&largest)->index);
+    bool told = !written || total > PARAVER_STRUGGLES;
+    for (size_t i = 0; told && i < MOST_NAMED && heap_top(&largest)->key.major < 0;
+         i++, heap_pop(&largest)) {
+        size_t part = heap_top(&largest)->index;
+        const char *other = part == PART_ARROWS ? "launch arrow" : "MPI message";
+        buffer_printf(out, "%s", i == 0 ? "  Space:   " : ", ");
+        put_size(out, job->bytes[part]);
+        buffer_printf(out, " of %ss", part < CATEGORY_COUNT ? CATEGORIES[part].noun : other);
+    }
+    buffer_printf(out, "%s", told ? "\n" : "");
+    if (total > PARAVER_STRUGGLES)
+        buffer_printf(
+            out,
+            "  Hint:    Paraver struggles beyond 500 MB. Cut with --time, -f, --ranks or %s;\n"
+            "           --keep-stages makes each further try fast.\n",
+            cut);
+    heap_free(&largest);
+}
+
 static void put_untranslated(struct buffer *out, const struct job *job)
 {
     enum { MOST_NAMED = 2 };
     untranslated_tables tables = untranslated_list(job);
     for (size_t i = 0; i < LESSER(tables.count, MOST_NAMED); i++) {
         const struct untranslated_table *table = &tables.items[i];
-        buffer_printf(out, "%s%s (", i == 0 ? ", which lists what is not translated: " : ", ",
+        buffer_printf(out, "%s%s", i == 0 ? ", which lists what is not translated: " : ", ",
                       table->contents != NULL ? table->contents : table->table);
+        if (table->rows == 0)
+            continue;
+        buffer_printf(out, " (");
         put_grouped(out, table->rows);
         buffer_printf(out, ")");
     }
@@ -120,6 +164,11 @@ void closing_format(const struct job *job, const struct outcome *outcome, struct
     put_messages(out, &job->messages);
     if (job->nodes.count > 1)
         put_clocks(out, job);
+
+    if (job->window.start > TRACE_START)
+        buffer_printf(out, "  Cut:     add %" PRId64 " ns to a time to get the whole trace's\n",
+                      job->window.start - TRACE_START);
+    put_space(out, job, outcome->written);
 
     buffer_printf(out, "  Details: %s", outcome->summary_path);
     put_untranslated(out, job);

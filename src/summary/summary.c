@@ -77,6 +77,38 @@ static void describe_events(json_t *json, const int64_t *events, int64_t arrows)
     set_integer(json, "arrows", arrows);
 }
 
+static void describe_parts(json_t *json, const int64_t *counts)
+{
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        const char *other = i == PART_ARROWS ? "arrows" : "messages";
+        if (counts[i] > 0)
+            set_integer(json, i < CATEGORY_COUNT ? CATEGORIES[i].key : other, counts[i]);
+    }
+}
+
+static json_t *describe_cut(const struct job *job)
+{
+    static const char *const KEYS[CUT_REASON_COUNT] = {
+        [CUT_CATEGORY] = "trace",
+        [CUT_RANKS] = "ranks",
+        [CUT_TIME] = "time",
+        [CUT_DURATION] = "min_duration",
+        [CUT_NVTX_NAME] = "nvtx_names",
+        [CUT_THINNING] = "metrics_every",
+    };
+    json_t *json = json_object();
+    set_integer(json, "offset_ns", job->window.start - TRACE_START);
+    json_t *removed = add_object(json, "removed");
+    for (size_t reason = 0; reason < CUT_REASON_COUNT; reason++) {
+        int64_t counts[PART_COUNT] = {0};
+        for (size_t i = 0; i < job->reports.count * PART_COUNT; i++)
+            counts[i % PART_COUNT] +=
+                job->reports.items[i / PART_COUNT].cut[reason][i % PART_COUNT];
+        describe_parts(add_object(removed, KEYS[reason]), counts);
+    }
+    return json;
+}
+
 static void describe_outcomes(json_t *json, const int64_t *counts)
 {
     for (size_t i = OUTCOME_DRAWN + 1; i < OUTCOME_COUNT; i++) {
@@ -121,7 +153,7 @@ static void describe_clock(json_t *json, const struct job *job, size_t node)
 
 static void describe_host(json_t *json, const struct job *job, size_t index)
 {
-    set_integer(json, "node", (int64_t)index + 1);
+    set_optional(json, "node", job->nodes.items[index].number, job->nodes.items[index].number != 0);
     set_text(json, "name", job->nodes.items[index].name);
     describe_clock(add_object(json, "clock"), job, index);
 }
@@ -140,7 +172,7 @@ static void describe_gpu(json_t *json, const struct job *job, const struct job_g
 static void describe_task(json_t *json, const struct job *job, size_t index)
 {
     const struct task *task = &job->tasks.items[index];
-    set_integer(json, "task", (int64_t)index + 1);
+    set_integer(json, "task", task->number);
     set_optional(json, "rank", task->rank, task->rank != NO_RANK);
     set_integer(json, "pid", task->pid);
     set_text(json, "host", job->nodes.items[task->node].name);
@@ -174,7 +206,7 @@ static void list_untranslated(json_t *array, const struct job *job)
         json_t *item = add_item(array);
         set_text(item, "table", tables.items[i].table);
         set_text(item, "contents", tables.items[i].contents);
-        set_integer(item, "rows", tables.items[i].rows);
+        set_optional(item, "rows", tables.items[i].rows, tables.items[i].rows > 0);
     }
     array_free(&tables);
 }
@@ -206,9 +238,12 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
 
     json_t *trace = add_object(root, "trace");
     set_integer(trace, "end_ns", job->end_time);
-    set_optional(trace, "start_utc_ns", job->wall_origin, job->wall_origin != NO_TIME);
+    set_optional(trace, "start_utc_ns", job->wall_origin + job->window.start - TRACE_START,
+                 job->wall_origin != NO_TIME);
     set_integer(trace, "bytes", trace_bytes);
     json_object_set_new(trace, "written", json_boolean(written));
+    describe_parts(add_object(trace, "text_bytes"), job->bytes);
+    json_object_set_new(root, "cut", job->is_cut ? describe_cut(job) : json_null());
     struct totals totals = summary_totals(job);
     describe_events(add_object(root, "events"), totals.events, totals.arrows);
     list_lines(add_array(root, "warnings"), job, warnings_format);
@@ -228,8 +263,10 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
             describe_gpu(add_item(gpus), job, &job->gpus.items[i]);
     }
     json_t *tasks = add_array(root, "tasks");
-    for (size_t i = 0; i < job->tasks.count; i++)
-        describe_task(add_item(tasks), job, i);
+    for (size_t i = 0; i < job->tasks.count; i++) {
+        if (job->tasks.items[i].number != 0)
+            describe_task(add_item(tasks), job, i);
+    }
     json_t *reports = add_array(root, "reports");
     for (size_t i = 0; i < job->reports.count; i++)
         describe_report(add_item(reports), &job->reports.items[i]);

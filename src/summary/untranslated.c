@@ -44,7 +44,7 @@ untranslated_tables untranslated_list(const struct job *job)
         const struct report *report = &job->reports.items[i].report;
         for (size_t j = 0; j < report->tallies.count; j++) {
             const struct tally *tally = &report->tallies.items[j];
-            if (tally->left_out[REASON_NOT_TRANSLATED] == 0)
+            if (tally->left_out[REASON_NOT_TRANSLATED] == 0 && !tally->not_exported)
                 continue;
             size_t index = 0;
             while (index < tables.count && strcmp(tables.items[index].table, tally->table) != 0)

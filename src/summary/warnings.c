@@ -157,7 +157,7 @@ static void format_message_warnings(const struct job *job, struct buffer *lines)
                       job->messages.sends[OUTCOME_NOT_ALIGNED]);
 }
 
-void warnings_format(const struct job *job, struct buffer *lines)
+void late_warnings_format(const struct job *job, struct buffer *lines)
 {
     for (size_t i = 0; i < COUNT_OF(REPORT_WARNINGS); i++)
         format_report_warning(job, i, lines);
@@ -167,12 +167,22 @@ void warnings_format(const struct job *job, struct buffer *lines)
     for (size_t i = 0; i < COUNT_OF(CLOCK_WARNINGS); i++)
         format_clock_warning(job, i, lines);
     format_message_warnings(job, lines);
+}
 
-    if (job->rows.count > PARAVER_MOST_ROWS)
+void early_warnings_format(const struct job *job, struct buffer *lines)
+{
+    if (job->shown.rows > PARAVER_MOST_ROWS)
         buffer_printf(lines,
-                      "the trace has %zu rows, and Paraver shows only %d unless it is built with "
-                      "--enable-extended-objects. Convert fewer reports at a time.\n",
-                      job->rows.count, PARAVER_MOST_ROWS);
+                      "the trace has %" PRIu32
+                      " rows, and Paraver shows only %d unless it is built with "
+                      "--enable-extended-objects. Choose fewer with --ranks.\n",
+                      job->shown.rows, PARAVER_MOST_ROWS);
+}
+
+void warnings_format(const struct job *job, struct buffer *lines)
+{
+    early_warnings_format(job, lines);
+    late_warnings_format(job, lines);
 }
 
 static bool has_domain(const struct job *job, const char *domain)

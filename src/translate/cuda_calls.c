@@ -22,11 +22,6 @@ static const char *const COLUMNS[] = {
     NULL,
 };
 
-struct calls {
-    struct translation *translation;
-    struct buffer name;
-};
-
 /* cudaMemcpy_v3020 is cudaMemcpy, but the _v2 of cuMemAlloc_v2 is part of the function's name. */
 static const char *without_version(const char *name, struct buffer *storage)
 {
@@ -45,32 +40,29 @@ static const char *without_version(const char *name, struct buffer *storage)
 
 static int translate_call(void *context, cells *row)
 {
-    struct calls *calls = context;
-    struct translation *translation = calls->translation;
+    struct translation *translation = context;
     if (cell_integer(row, COLUMN_CLASS) == CLASS_BACKTRACE)
         return translation_leave_out(translation, REASON_BACKTRACE_COPY);
     struct span span;
     if (!translation_span(translation, row, UNENDED_NEVER, &span))
         return 0;
 
-    const char *name = database_string(translation->database, cell_integer(row, COLUMN_NAME));
     int64_t correlation = cell_integer(row, COLUMN_CORRELATION);
-    event_put_name(translation, TYPE_CUDA_CALL, without_version(name, &calls->name));
+    event_put_string_id(translation, TYPE_CUDA_CALL, cell_integer(row, COLUMN_NAME),
+                        without_version);
     event_put(translation, TYPE_CORRELATION, correlation);
     if (cell_integer(row, COLUMN_RESULT) != 0)
         event_put_cell(translation, TYPE_RETURN_CODE, row, COLUMN_RESULT);
 
     uint32_t thread = translation_thread(translation, cell_integer(row, COLUMN_THREAD));
     struct interval call = event_finish(translation, span, thread, OVERLAP_CALL);
-    call.link = (struct link){LINK_CALL, correlation, 0};
+    if (launchers_may_have(&translation->launchers, correlation))
+        call.link = (struct link){LINK_CALL, correlation, 0};
     return timeline_add(&translation->timeline, &call);
 }
 
 int translate_cuda_calls(struct translation *translation)
 {
     static const struct scan SCAN = {"CUPTI_ACTIVITY_KIND_RUNTIME", COLUMNS, NULL, translate_call};
-    struct calls calls = {.translation = translation};
-    int result = translation_scan(translation, SET_OF(CATEGORY_CUDA_CALLS), &SCAN, &calls);
-    buffer_free(&calls.name);
-    return result;
+    return translation_scan(translation, SET_OF(CATEGORY_CUDA_CALLS), &SCAN, translation);
 }

@@ -58,9 +58,9 @@ static struct link describe_kernel(struct translation *translation, cells *row)
 {
     const char *name = database_string(translation->database, cell_integer(row, KERNEL_NAME));
     enum builtin type = is_nccl_kernel(name) ? TYPE_NCCL_KERNEL : TYPE_KERNEL;
-    if (translation->choices->full_kernel_names && !cell_is_null(row, KERNEL_FULL_NAME))
-        name = database_string(translation->database, cell_integer(row, KERNEL_FULL_NAME));
-    event_put_name(translation, type, name);
+    bool in_full = translation->choices->full_kernel_names && !cell_is_null(row, KERNEL_FULL_NAME);
+    event_put_string_id(translation, type,
+                        cell_integer(row, in_full ? KERNEL_FULL_NAME : KERNEL_NAME), NULL);
     int column = KERNEL_DETAILS;
     for (enum builtin detail = TYPE_GRID_X; detail <= TYPE_REGISTERS; detail++)
         event_put(translation, detail, cell_integer(row, column++));
@@ -152,6 +152,7 @@ static int translate_work(void *context, cells *row)
     int64_t graph_node = cell_integer(row, COLUMN_GRAPH_NODE);
     struct link link = scan->describe(translation, row);
     link.correlation = cell_integer(row, COLUMN_CORRELATION);
+    launchers_add(&translation->launchers, link.correlation);
     event_put(translation, TYPE_CORRELATION, link.correlation);
     if (graph_node != 0)
         event_put(translation, TYPE_GRAPH_NODE_ID, graph_node);
@@ -172,18 +173,36 @@ static int translate_work(void *context, cells *row)
                              &work);
 }
 
+static const struct {
+    const char *table;
+    const char *const *columns;
+    describer *describe;
+} KINDS[] = {
+    {"CUPTI_ACTIVITY_KIND_KERNEL", KERNEL_COLUMNS, describe_kernel},
+    {"CUPTI_ACTIVITY_KIND_MEMCPY", COPY_COLUMNS, describe_copy},
+    {"CUPTI_ACTIVITY_KIND_MEMSET", MEMSET_COLUMNS, describe_memset},
+    {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", GRAPH_COLUMNS, describe_graph},
+};
+
+static int add_launcher(void *launchers, cells *row)
+{
+    launchers_add(launchers, cell_integer(row, 0));
+    return 0;
+}
+
+int translate_find_launchers(struct translation *translation)
+{
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
+        struct scan scan = {KINDS[i].table, (const char *[]){"?correlationId", NULL}, NULL,
+                            add_launcher};
+        if (database_scan(translation->database, &scan, &translation->launchers) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 int translate_gpu_work(struct translation *translation)
 {
-    static const struct {
-        const char *table;
-        const char *const *columns;
-        describer *describe;
-    } KINDS[] = {
-        {"CUPTI_ACTIVITY_KIND_KERNEL", KERNEL_COLUMNS, describe_kernel},
-        {"CUPTI_ACTIVITY_KIND_MEMCPY", COPY_COLUMNS, describe_copy},
-        {"CUPTI_ACTIVITY_KIND_MEMSET", MEMSET_COLUMNS, describe_memset},
-        {"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", GRAPH_COLUMNS, describe_graph},
-    };
     for (size_t i = 0; i < COUNT_OF(KINDS); i++) {
         struct scan scan = {KINDS[i].table, KINDS[i].columns, NULL, translate_work};
         if (translation_scan(translation, GPU_WORK, &scan,

@@ -26,7 +26,7 @@ static const char *const COLUMNS[] = {
 
 /* MPI_COMM_SELF has no row, but in MPICH and its kin it has a fixed handle. */
 enum { MPICH_SELF = 0x44000001 };
-enum origin { FROM_GROUP = 1, FROM_DUPLICATE, FROM_SELF };
+enum { FROM_GROUP = 1, FROM_DUPLICATE, FROM_SELF };
 
 static int read_communicator(void *context, cells *row)
 {

@@ -166,17 +166,40 @@ static bool is_meeting(const struct mpi_call *call, uint32_t communicator)
            (!(roles & ROLE_NEEDS_DATA) || call->send_size > 0 || call->receive_size > 0);
 }
 
+/* A handle changes its meaning only as the call that gets it returns. Until then, another thread
+ * may still be completing the request that had it. */
+static int bind_until(struct mpi_operations *operations, int64_t time)
+{
+    while (operations->bindings.count > 0) {
+        struct binding *first = operations->bindings.items;
+        for (size_t i = 1; i < operations->bindings.count; i++)
+            first = operations->bindings.items[i].time < first->time
+                        ? &operations->bindings.items[i]
+                        : first;
+        if (first->time > time)
+            break;
+        if (abandon(operations, &operations->requests.items[first->index]) < 0)
+            return -1;
+        operations->requests.items[first->index] = first->request;
+        *first = operations->bindings.items[--operations->bindings.count];
+    }
+    return 0;
+}
+
 static int follow_posting(const struct step *step, uint32_t communicator, const int64_t *handles)
 {
     const struct mpi_call *call = step->call;
-    struct request *request = call->request_count > 0 ? request_of(step, handles[0]) : NULL;
-    if (request != NULL) {
-        request->state = REQUEST_UNKNOWN;
-        if (abandon(step->operations, request) < 0)
-            return -1;
+    struct mpi_operations *operations = step->operations;
+    struct request *request = NULL;
+    if (call->request_count > 0 && call->span.end != UNENDED) {
+        const struct request *old = request_of(step, handles[0]);
+        array_push(&operations->bindings,
+                   (struct binding){.time = call->span.end,
+                                    .index = (size_t)(old - operations->requests.items)});
+        request = &operations->bindings.items[operations->bindings.count - 1].request;
     }
     if (call->kind.roles & ROLE_PERSISTENT)
-        note_setup(&step->operations->processes[step->process], call);
+        note_setup(&operations->processes[step->process], call);
     if (is_meeting(call, communicator))
         return follow_side(step, OPERATION_MEETING,
                            (struct mpi_side){0, WILDCARD, (int32_t)call->kind.value, true},
@@ -189,7 +212,8 @@ static int follow_posting(const struct step *step, uint32_t communicator, const 
 /* A call without details went to MPI_PROC_NULL, unless no call of its form has any. */
 static bool is_blind(const struct translation *translation, const struct mpi_call *call)
 {
-    return !call->has_details && (call->kind.roles & (ROLE_SENDS | ROLE_RECEIVES | ROLE_STARTS)) &&
+    return !call->has_details &&
+           (call->kind.roles & (ROLE_SENDS | ROLE_RECEIVES | ROLE_STARTS | ROLE_MEETS)) &&
            !(call->is_range ? translation->has_json : translation->capture.has_rank_table);
 }
 
@@ -208,12 +232,16 @@ int mpi_operations_follow(struct mpi_operations *operations, const struct mpi_ca
         if ((roles & ROLE_INIT) && !mpi_record_has_init(record))
             record->init = call->span;
     }
+    if (bind_until(operations, call->span.start) < 0)
+        return -1;
     return roles & (ROLE_STARTS | ROLE_COMPLETES) ? follow_requests(&step, requests)
                                                   : follow_posting(&step, communicator, requests);
 }
 
 int mpi_operations_finish(struct mpi_operations *operations)
 {
+    if (bind_until(operations, INT64_MAX) < 0)
+        return -1;
     for (size_t i = 0; i < operations->requests.count; i++) {
         if (abandon(operations, &operations->requests.items[i]) < 0)
             return -1;
@@ -226,6 +254,7 @@ void mpi_operations_close(struct mpi_operations *operations)
     free(operations->processes);
     dictionary_free(&operations->request_keys);
     dictionary_free(&operations->dialogue_keys);
+    array_free(&operations->bindings);
     array_free(&operations->requests);
     array_free(&operations->dialogues);
 }

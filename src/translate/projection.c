@@ -1,6 +1,7 @@
 #include "translate/projection.h"
 
 #include "translate/host_calls.h"
+#include "translate/translators.h"
 
 /* A range, or a call. */
 struct item {
@@ -55,8 +56,11 @@ int projection_add_range(struct projection *projection, int64_t global_tid, stru
     return add_item(projection, (struct item){global_tid, span, name, start_end});
 }
 
-static int add_call(void *projection, const struct host_call *call)
+static int add_call(void *context, const struct host_call *call)
 {
+    struct projection *projection = context;
+    if (!launchers_may_have(&projection->translation->launchers, call->correlation))
+        return 0;
     return add_item(
         projection,
         (struct item){call->global_tid, call->span, {NO_INDEX, call->correlation}, false});
@@ -126,7 +130,8 @@ int projection_note_launches(struct projection *projection)
     if (!projection->has_ranges)
         return 0;
     struct walk walk = {.launches = &projection->translation->launches};
-    bool noted = host_calls_scan(projection->translation, NULL, add_call, projection) == 0 &&
+    bool noted = translate_find_launchers(projection->translation) == 0 &&
+                 host_calls_scan(projection->translation, NULL, add_call, projection) == 0 &&
                  sorter_drain(projection->sorted, walk_to, &walk) == 0;
 
     for (size_t i = 0; i < walk.threads.count; i++) {

@@ -5,21 +5,16 @@
 
 #include <string.h>
 
-static int (*const TRANSLATORS[])(struct translation *) = {
-    translate_nvtx, /* first: it tells GPU work of its launches, and passes on some MPI calls */
-    translate_mpi,
-    translate_gpu_work,
-    translate_cuda_calls,
-    translate_cuda_sync,
-    translate_cuda_libraries,
-    translate_memory_usage,
-    translate_page_faults,
-    translate_openacc,
-    translate_openmp,
-    translate_os_calls,
-    translate_ucx,
-    translate_gpu_metrics,
-    translate_network_metrics,
+static int (*const TRANSLATORS[])(struct translation *) =
+    {
+        translate_nvtx, /* first: it tells GPU work of its launches, and passes on some MPI calls */
+        translate_mpi,          translate_gpu_work,
+        translate_cuda_calls, /* after the work, which tells which of them launched any */
+        translate_cuda_sync,    translate_cuda_libraries,
+        translate_memory_usage, translate_page_faults,
+        translate_openacc,      translate_openmp,
+        translate_os_calls,     translate_ucx,
+        translate_gpu_metrics,  translate_network_metrics,
 };
 
 static bool is_accounted(const struct report *report, const char *table)
@@ -45,6 +40,24 @@ static int account_if_untranslated(void *context, cells *row)
         database_has_column(database, table, "timestamp"))
         translation_skip_table(translation, table, REASON_NOT_TRANSLATED);
     return 0;
+}
+
+/* Our own exports leave these out, and only the capture's settings tell of them. */
+static void name_unexported_tables(struct translation *translation)
+{
+    static const char *const TABLES[][2] = {
+        {"COMPOSITE_EVENTS", "name GLOB '*:COLLECT_IP_BACKTRACE_SAMPLES' AND value = 'true'"},
+        {"SCHED_EVENTS", "name GLOB '*:COLLECT_CPU_CTXSW_TRACE' AND value = 'true'"},
+    };
+    struct database *database = translation->database;
+    for (size_t i = 0; database->exported_here && i < COUNT_OF(TABLES); i++) {
+        char *setting = database_first_text(database, "META_DATA_CAPTURE", "value", TABLES[i][1]);
+        if (setting != NULL && !database_has_table(database, TABLES[i][0])) {
+            uint32_t tally = report_add_tally(&translation->report, TABLES[i][0]);
+            translation->report.tallies.items[tally].not_exported = true;
+        }
+        free(setting);
+    }
 }
 
 /* A rank with no events keeps its place among the tasks, and a task needs a row. */
@@ -89,6 +102,7 @@ static int read_export(struct translation *translation)
             return -1;
     }
     give_every_process_a_row(&translation->report);
+    name_unexported_tables(translation);
 
     struct scan tables = {"sqlite_master", (const char *[]){"name", NULL}, "type = 'table'",
                           account_if_untranslated};
@@ -120,11 +134,21 @@ static int write_stage(struct translation *translation)
     return stage_finish(translation->stage, &translation->report, names);
 }
 
-int translate_export(struct database *database, const struct choices *choices,
-                     const char *stage_path, struct scratch scratch)
+int translate_export(struct database *database, const struct input *input,
+                     const struct choices *choices, const char *stage_path, struct scratch scratch)
 {
     struct translation translation;
     translation_init(&translation, database, choices, scratch);
+
+    translation.report.origin = (struct origin){
+        .path = text_clean(database->shown_path),
+        .size = input->size,
+        .modified = input->modified,
+        .converter = memory_copy_string(NSYS2PRV_VERSION),
+        .rank_variable =
+            memory_copy_string(choices->rank_variable != NULL ? choices->rank_variable : ""),
+        .full_kernel_names = choices->full_kernel_names,
+    };
 
     struct stage_writer stage = {0};
     translation.stage = &stage;

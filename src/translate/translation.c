@@ -29,6 +29,9 @@ void translation_init(struct translation *translation, struct database *database
 void translation_free(struct translation *translation)
 {
     buffer_free(&translation->line);
+    free(translation->launchers.bits);
+    dictionary_free(&translation->string_name_keys);
+    array_free(&translation->string_names);
     array_free(&translation->event);
     nccl_meetings_free(&translation->nccl_meetings);
     sorter_destroy(translation->mpi_rows);
@@ -104,10 +107,18 @@ bool translation_moment(struct translation *translation, cells *row, struct span
 
 uint32_t translation_thread(struct translation *translation, int64_t global_tid)
 {
-    struct report *report = &translation->report;
-    uint32_t process = report_add_process(report, process_id_of(global_tid));
-    return report_add_row(report,
-                          (struct row){ROW_THREAD, process, NO_INDEX, low_id_of(global_tid), 0});
+    size_t slot = (uint64_t)global_tid % COUNT_OF(translation->recent_threads);
+    if (translation->recent_threads[slot].global_tid != global_tid ||
+        translation->recent_threads[slot].row_plus_one == 0) {
+        struct report *report = &translation->report;
+        uint32_t process = report_add_process(report, process_id_of(global_tid));
+        translation->recent_threads[slot].global_tid = global_tid;
+        translation->recent_threads[slot].row_plus_one =
+            report_add_row(report,
+                           (struct row){ROW_THREAD, process, NO_INDEX, low_id_of(global_tid), 0}) +
+            1;
+    }
+    return translation->recent_threads[slot].row_plus_one - 1;
 }
 
 uint32_t translation_main_thread(struct translation *translation, int64_t global_pid)
@@ -162,6 +173,22 @@ void event_put_name(struct translation *translation, uint32_t type, const char *
     event_put_fixed(translation, type, (struct fixed_name){0, text});
 }
 
+void event_put_string_id(struct translation *translation, uint32_t type, int64_t id,
+                         name_editor *edit)
+{
+    int64_t key[] = {type, id};
+    uint32_t index = dictionary_add(&translation->string_name_keys, key, sizeof key);
+    if (index == translation->string_names.count) {
+        struct buffer storage = {0};
+        const char *text = database_string(translation->database, id);
+        struct pair name =
+            translation_name(translation, type, 0, edit != NULL ? edit(text, &storage) : text);
+        array_push(&translation->string_names, name.value);
+        buffer_free(&storage);
+    }
+    event_put(translation, type, translation->string_names.items[index]);
+}
+
 void event_put_cell(struct translation *translation, uint32_t type, cells *row, int column)
 {
     if (!cell_is_null(row, column))
@@ -171,8 +198,7 @@ void event_put_cell(struct translation *translation, uint32_t type, cells *row, 
 void event_put_string(struct translation *translation, uint32_t type, cells *row, int column)
 {
     if (!cell_is_null(row, column))
-        event_put_name(translation, type,
-                       database_string(translation->database, cell_integer(row, column)));
+        event_put_string_id(translation, type, cell_integer(row, column), NULL);
 }
 
 struct interval event_finish(struct translation *translation, struct span span, uint32_t row,

@@ -179,3 +179,36 @@ def test_wildcards_and_unique_tags_beyond_the_memory(convert):
     assert [(m.size, m.physical_receive - m.logical_send) for m in trace.messages] == [
         (i, 10) for i in range(5000)
     ]
+
+
+def test_a_handle_is_the_old_requests_until_its_next_owner_returns(convert):
+    receiver = Process(1).post(50, "Irecv", 0, requestHandle=1).request(205, "Wait")
+    receiver.post(200, "Irecv", 0, tag=1, length=20, requestHandle=1, tid=7)
+    receiver.request(300, "Wait", tid=7)
+    trace = convert(Process(0).sends(1, 100).sends(1, 110, tag=1).export, receiver.export)
+    assert [(m.tag, m.receiver) for m in trace.messages] == [(0, (2, 1)), (1, (2, 2))]
+
+
+@pytest.mark.parametrize("barriers", [True, False])
+def test_cancels_between_hosts_wait_for_the_clocks(convert, barriers):
+    sender, receiver = Process(0), Process(1)
+    receiver.export.set_all("TARGET_INFO_SYSTEM_ENV", value="other")
+    for process in (sender, receiver):
+        process.export.tables["MPI_OTHER_EVENTS"][0]["start"] = -(10**6)  # a long MPI_Init
+    for time in range(100, 8000, 400):
+        sender.sends(1, time + 50)
+        receiver.post(time, "Irecv", 0, requestHandle=1).request(time + 5, "Wait", length=50)
+        receiver.receives(0, time + 100)
+        for process in (sender, receiver) if barriers else ():
+            process.export.collective(time + 200, time + 205, "MPI_Barrier")
+    trace = convert(sender.export, receiver.export)
+    assert [m.physical_receive - m.logical_receive for m in trace.messages] == [53] * 20 * barriers
+
+
+def test_a_wildcard_needs_only_its_own_communicator_profiled(match):
+    processes = Process(0, 3), Process(1, 3)
+    for rank, process in enumerate(processes):
+        process.export.communicator(rank, 77, 2, WORLD, localRank=rank, groupRoot=0)
+    processes[0].sends(1, 100, commHandle=77)
+    processes[1].receives(ANY, 200, commHandle=77)
+    assert match(*processes) == ([(100, 200)], {})

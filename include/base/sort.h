@@ -1,0 +1,10 @@
+/* A stable sort of keys that is linear on what is nearly in order, as a recording's tables are. */
+#ifndef NSYS2PRV_BASE_SORT_H
+#define NSYS2PRV_BASE_SORT_H
+
+#include "base/heap.h"
+
+/* `spare` must have room for as many. */
+void keyed_sort(struct keyed *entries, size_t count, struct keyed *spare);
+
+#endif

@@ -1,0 +1,31 @@
+/* A folder of kept stages: see docs/stage-format.md. */
+#ifndef NSYS2PRV_CLI_KEPT_H
+#define NSYS2PRV_CLI_KEPT_H
+
+#include "encoding/choices.h"
+#include "report/report.h"
+#include "source/input.h"
+
+bool kept_is_folder(const char *path);
+
+/* These append the paths of stages to `paths`, each with its terminator. */
+
+/* Those that the folder lists. */
+MUST_CHECK int kept_list(const char *folder, struct buffer *paths, struct error *error);
+
+/* One for each report, whether it is there yet or not. Makes the folder, and its list of them. */
+MUST_CHECK int kept_prepare(const char *folder, char *const *reports, size_t count,
+                            struct buffer *paths, struct error *error);
+
+/* Whether the stage is what this release would make of the report now. If so, it becomes the input.
+ */
+bool kept_stands_for(const char *stage, const struct choices *choices, struct input *input);
+
+/* For a stage without its report. */
+MUST_CHECK int kept_probe(struct input *input, const char *stage, const struct choices *choices,
+                          struct error *error);
+
+/* Puts a finished stage in its place, whole or not at all. */
+MUST_CHECK int kept_publish(const char *draft, const char *stage, struct error *error);
+
+#endif

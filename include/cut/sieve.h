@@ -1,0 +1,22 @@
+/* Decides which of a stage's records the cuts keep. It judges a begin and its end alike. */
+#ifndef NSYS2PRV_CUT_SIEVE_H
+#define NSYS2PRV_CUT_SIEVE_H
+
+#include "job/job.h"
+
+struct sieve {
+    const struct job *job;
+    const struct job_report *member;
+    bool *wanted;          /* per layout: by --trace */
+    int64_t *last_samples; /* per row: the time of the last that was kept */
+};
+
+void sieve_init(struct sieve *sieve, const struct job *job, const struct job_report *member);
+
+/* Records must come in their stream's order. Returns CUT_REASON_COUNT for one that is kept. */
+enum cut_reason sieve_judge(struct sieve *sieve, const struct record *record,
+                            const int64_t *values);
+
+void sieve_free(struct sieve *sieve);
+
+#endif

@@ -1,0 +1,49 @@
+/* What the user wants cut from the trace. All zeros cuts nothing. */
+#ifndef NSYS2PRV_ENCODING_CUTS_H
+#define NSYS2PRV_ENCODING_CUTS_H
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* NAME[@DOMAIN][/INDEX] */
+struct nvtx_choice {
+    char *name;
+    char *domain; /* NULL if none is given */
+    int64_t index;
+    const char *given;
+};
+
+struct rank_range {
+    int64_t first, last;
+};
+
+typedef ARRAY(struct nvtx_choice) nvtx_choices;
+
+struct cuts {
+    int64_t from, to; /* on the uncut trace's axis; 0 for no limit */
+    struct nvtx_choice range;
+    ARRAY(struct rank_range) ranks;
+    int64_t min_duration, metrics_every;
+    nvtx_choices keep_nvtx, drop_nvtx;
+};
+
+/* These take an option's value, which must outlive the cuts. */
+MUST_CHECK int cuts_parse_duration(const char *option, const char *text, int64_t *duration,
+                                   struct error *error);
+MUST_CHECK int cuts_set_time(struct cuts *cuts, const char *text, struct error *error);
+MUST_CHECK int cuts_set_range(struct cuts *cuts, const char *text, struct error *error);
+MUST_CHECK int cuts_add_ranks(struct cuts *cuts, const char *text, struct error *error);
+MUST_CHECK int cuts_add_pattern(nvtx_choices *patterns, const char *text, struct error *error);
+
+bool cuts_keep_rank(const struct cuts *cuts, int64_t rank);
+bool cuts_keep_nvtx(const struct cuts *cuts, const char *domain, const char *name);
+
+static inline bool cuts_choose_names(const struct cuts *cuts)
+{
+    return cuts->keep_nvtx.count + cuts->drop_nvtx.count > 0;
+}
+
+bool cuts_any(const struct cuts *cuts);
+void cuts_free(struct cuts *cuts);
+
+#endif

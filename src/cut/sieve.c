@@ -1,0 +1,73 @@
+#include "cut/sieve.h"
+
+void sieve_init(struct sieve *sieve, const struct job *job, const struct job_report *member)
+{
+    const struct catalog *catalog = &member->report.catalog;
+    *sieve = (struct sieve){job, member, memory_zeroed(catalog->layouts.count, sizeof(bool)),
+                            memory_zeroed(member->report.rows.count, sizeof(int64_t))};
+    for (uint32_t i = 0; i < catalog->layouts.count; i++)
+        sieve->wanted[i] = choices_want_type(job->choices, catalog_lead_type(catalog, i));
+}
+
+static bool is_shown(const struct sieve *sieve, int64_t row)
+{
+    const struct job *job = sieve->job;
+    return job->tasks.items[job->rows.items[sieve->member->row_of[row]].task].number != 0;
+}
+
+/* An arrow needs both its ends, whole. */
+static enum cut_reason judge_arrow(const struct sieve *sieve, const struct record *record,
+                                   const int64_t *values, struct span span)
+{
+    const struct job *job = sieve->job;
+    if ((choices_categories(job->choices) & SET_OF(CATEGORY_CUDA_CALLS)) == 0)
+        return CUT_CATEGORY;
+    if (!is_shown(sieve, record->row))
+        return CUT_RANKS;
+    if (span.start < job->window.start || span.end >= job->window.end)
+        return CUT_TIME;
+    return values[ARROW_SHORTER_END] < job->choices->cuts.min_duration ? CUT_DURATION
+                                                                       : CUT_REASON_COUNT;
+}
+
+static enum cut_reason judge_sample(struct sieve *sieve, const struct record *record, int64_t time)
+{
+    int64_t *last = &sieve->last_samples[record->row];
+    if (*last != 0 && time != *last && time - *last < sieve->job->choices->cuts.metrics_every)
+        return CUT_THINNING;
+    *last = time;
+    return CUT_REASON_COUNT;
+}
+
+enum cut_reason sieve_judge(struct sieve *sieve, const struct record *record, const int64_t *values)
+{
+    const struct job_report *member = sieve->member;
+    struct span window = sieve->job->window;
+    struct span span = {clock_map_apply(&member->clock, LESSER(record->time, record->partner)),
+                        clock_map_apply(&member->clock, GREATER(record->time, record->partner))};
+    if (record->kind == RECORD_ARROW)
+        return judge_arrow(sieve, record, values, span);
+    if (!sieve->wanted[record->layout])
+        return CUT_CATEGORY;
+    if (!is_shown(sieve, record->row))
+        return CUT_RANKS;
+    if (span.start >= window.end || (span.end <= window.start && span.start < window.start))
+        return CUT_TIME;
+    if (record->kind == RECORD_SAMPLE)
+        return judge_sample(sieve, record, span.start);
+
+    /* An allocation has no length, but is a change of level and not an interval. */
+    enum category category = catalog_lead_type(&member->report.catalog, record->layout)->category;
+    if (llabs(record->partner - record->time) < sieve->job->choices->cuts.min_duration &&
+        category != CATEGORY_MEMORY_USAGE)
+        return CUT_DURATION;
+    bool dropped = category == CATEGORY_NVTX && member->name_marks != NULL &&
+                   (member->name_marks[record->name] & NAME_DROPPED) != 0;
+    return dropped ? CUT_NVTX_NAME : CUT_REASON_COUNT;
+}
+
+void sieve_free(struct sieve *sieve)
+{
+    free(sieve->wanted);
+    free(sieve->last_samples);
+}

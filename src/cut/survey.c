@@ -1,0 +1,111 @@
+#include "cut/survey.h"
+
+#include "cut/sieve.h"
+#include "encoding/name.h"
+#include "encoding/nvtx_types.h"
+#include "stage/reader.h"
+
+#include <string.h>
+
+enum { BATCH = 32768, MANY_NAMES = 10000 };
+
+static const char *terminated(struct buffer *storage, const char *bytes, size_t size)
+{
+    storage->size = 0;
+    buffer_append(storage, bytes, size);
+    return buffer_string(storage);
+}
+
+static uint8_t marks_of(const struct cuts *cuts, const char *domain, const char *name)
+{
+    const struct nvtx_choice *range = &cuts->range;
+    bool sought = range->name != NULL && strcmp(name, range->name) == 0 &&
+                  strcmp(domain, range->domain != NULL ? range->domain : NVTX_DEFAULT_DOMAIN) == 0;
+    return (uint8_t)(NAME_OF_NVTX | (sought ? NAME_SOUGHT : 0) |
+                     (cuts_keep_nvtx(cuts, domain, name) ? 0 : NAME_DROPPED));
+}
+
+int survey_names(const struct job *job, struct job_report *member, struct error *error)
+{
+    struct buffer lines = {0};
+    struct buffer marks = {0};
+    struct buffer list = {0};
+    struct buffer text = {0};
+    int result = stage_read_text(member->stage_path, STAGE_NAMES, &lines, error);
+    for (size_t offset = 0; result == 0 && offset < lines.size;) {
+        struct slice line = text_line_at(&lines, offset);
+        struct name name = name_parse(line);
+        const char *domain = nvtx_domain_of(terminated(&list, name.list.bytes, name.list.size));
+        *(uint8_t *)buffer_extend(&marks, 1) =
+            domain != NULL ? marks_of(&job->choices->cuts, domain,
+                                      terminated(&text, name.text.bytes, name.text.size))
+                           : 0;
+        offset += line.size;
+    }
+    member->name_marks = (uint8_t *)marks.bytes;
+    member->name_count = marks.size;
+    buffer_free(&lines);
+    buffer_free(&list);
+    buffer_free(&text);
+    return result;
+}
+
+static bool is_sought(const struct job *job, const struct job_report *member,
+                      const struct record *record)
+{
+    return record->kind == RECORD_BEGIN && record->partner > record->time &&
+           catalog_lead_type(&member->report.catalog, record->layout)->category == CATEGORY_NVTX &&
+           (member->name_marks[record->name] & NAME_SOUGHT) != 0 &&
+           job->tasks.items[job->rows.items[member->row_of[record->row]].task].number != 0;
+}
+
+int survey_range(const struct job *job, const struct job_report *member, struct span *span,
+                 struct error *error)
+{
+    int64_t *seen = memory_zeroed(member->report.processes.count, sizeof *seen);
+    struct stream_reader reader;
+    int result = stream_open(&reader, member->stage_path, STREAM_EVENTS, BATCH, error);
+    for (; result == 0 && stream_record(&reader) != NULL; result = stream_advance(&reader)) {
+        const struct record *record = stream_record(&reader);
+        if (is_sought(job, member, record) &&
+            seen[member->report.rows.items[record->row].process]++ ==
+                job->choices->cuts.range.index) {
+            span->start = LESSER(span->start, clock_map_apply(&member->clock, record->time));
+            span->end = GREATER(span->end, clock_map_apply(&member->clock, record->partner));
+        }
+    }
+    stream_close(&reader);
+    free(seen);
+    return result;
+}
+
+static void mark_used(struct job_report *member, const struct record *record, const int64_t *values)
+{
+    const struct catalog *catalog = &member->report.catalog;
+    for (size_t i = 0; i < record->value_count; i++) {
+        if (catalog->types.items[catalog->layouts.items[record->layout].types[i]].list != NULL)
+            member->name_marks[values[i]] &= (uint8_t)~NAME_UNUSED;
+    }
+}
+
+int survey_use(const struct job *job, struct job_report *member, struct error *error)
+{
+    if (member->name_count < MANY_NAMES)
+        return 0;
+    for (size_t i = 0; i < member->name_count; i++)
+        member->name_marks[i] |= member->name_marks[i] & NAME_OF_NVTX ? NAME_UNUSED : 0;
+
+    struct sieve sieve;
+    sieve_init(&sieve, job, member);
+    struct stream_reader reader;
+    int result = stream_open(&reader, member->stage_path, STREAM_EVENTS, BATCH, error);
+    for (; result == 0 && stream_record(&reader) != NULL; result = stream_advance(&reader)) {
+        const struct record *record = stream_record(&reader);
+        if (record->kind == RECORD_BEGIN &&
+            sieve_judge(&sieve, record, stream_values(&reader)) == CUT_REASON_COUNT)
+            mark_used(member, record, stream_values(&reader));
+    }
+    stream_close(&reader);
+    sieve_free(&sieve);
+    return result;
+}

@@ -1,0 +1,214 @@
+#!/usr/bin/env python3
+"""Measures the converter side by side with its yardsticks: see docs/performance.md."""
+
+import argparse
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+PROJECT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(PROJECT / "tests/support"))
+
+import inputs  # noqa: E402
+
+MILLION = 10**6
+HALO_STEPS = 70_000
+PARTS = ("cuda", "halo", "names", "metrics", "large", "reports", "peer", "scale")
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    peak_mib: float  # of the largest process
+
+
+def measure(command, **options):
+    started = time.monotonic()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    child = subprocess.Popen([str(part) for part in command], **quiet, **options)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def medians(runs):
+    return Cost(*map(median, zip(*runs, strict=True)))
+
+
+class Benchmark:
+    def __init__(self, arguments):
+        self.arguments, self.folder = arguments, arguments.folder.resolve()
+        self.build = arguments.build.resolve()
+        self.settings = dict(
+            line.replace(":FILEPATH", "").split("=", 1)
+            for line in (self.build / "CMakeCache.txt").read_text().splitlines()
+            if ":FILEPATH=" in line
+        )
+        home = os.environ.get("NSYS_HOME", "/nonexistent")
+        self.nsys = shutil.which("nsys", path=f"{home}/bin:{home}:{os.environ['PATH']}")
+        if self.nsys is None:
+            sys.exit("The benchmark needs nsys in NSYS_HOME or on PATH.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(self.folder)
+        self.seconds_a_row = None
+
+    def export(self, report, path, *options):
+        command = [self.nsys, "export", "--type=sqlite", "-f", "true", "-o", path, *options]
+        return measure([*command, report])
+
+    def job(self, name, make):
+        folder = self.folder / name
+        if not (folder / "made").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            make(folder)
+            (folder / "made").touch()
+        return sorted(folder.glob("*.sqlite"))
+
+    def sample(self, *options):
+        self.export(self.arguments.report, "sample.sqlite", "--include-json=true", *options)
+        return "sample.sqlite"
+
+    def record_halo(self, folder):
+        headers = Path(self.nsys).resolve().parent / "nvtx/include"
+        source = PROJECT / "tests/support/halo_program.c"
+        measure([self.settings["MPI_C_COMPILER"], f"-I{headers}", source, "-o", "halo", "-ldl"], cwd=folder)
+        (folder / "libmpi.so").symlink_to(self.settings["MPI_mpich_LIBRARY"])
+        profile = [self.nsys, "profile", "-t", "mpi,nvtx", "--mpi-impl=mpich", "-s", "none"]
+        profile += ["--cpuctxsw=none", "-o", "rank%q{PMI_RANK}", "./halo", HALO_STEPS]
+        env = {"PATH": os.environ["PATH"], "HOME": folder, "LD_LIBRARY_PATH": folder}
+        measure([self.settings["TEST_MPIEXEC"], "-n", 2, *profile], cwd=folder, env=env)
+        for report in folder.glob("*.nsys-rep"):
+            self.export(report, report.with_suffix(".sqlite"), "--include-json=true")
+
+    def convert(self, paths, *options, ranks=1):
+        for earlier in ("timings.csv", "out.prv", "out.prv.gz"):
+            Path(earlier).unlink(missing_ok=True)
+        launcher = [self.settings["TEST_MPIEXEC"], "-n", ranks]
+        return measure([*launcher, self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"])
+
+    def fetch(self, paths):
+        program = self.build / "tests/bare_fetch"
+        costs = [measure([program, path, *inputs.fetch_queries(path)]) for path in paths]
+        return Cost(sum(c.wall for c in costs), sum(c.cpu for c in costs), 0)
+
+    def side_by_side(self, *works, runs=None):
+        rounds = [[work() for work in works] for _ in range(runs or self.arguments.runs)]
+        return [medians(costs) for costs in zip(*rounds, strict=True)]
+
+    def from_exports(self, title, paths, runs=None):
+        """Returns the CPU time a row."""
+        bare, two, one = self.side_by_side(
+            lambda: self.fetch(paths),
+            lambda: self.convert(paths, ranks=2),
+            lambda: self.convert(paths),
+            runs=runs,
+        )
+        summary = json.loads(Path("out.summary.json").read_text())
+        tables = (report["tables"].items() for report in summary["reports"])
+        rows = sum(own["read"] for table in tables for name, own in table if name in inputs.COLUMNS)
+        with open("timings.csv") as lines:
+            phases = list(csv.DictReader(lines))
+        print(
+            f"{title}: {rows / MILLION:.1f} M rows, {summary['trace']['bytes'] / MILLION:.0f} MB\n"
+            f"  CPU over bare fetch {one.cpu / bare.cpu:.2f} ({one.cpu:.2f} s, {bare.cpu:.2f} s)\n"
+            f"  speed-up on 2 ranks {one.wall / two.wall:.2f} ({one.wall:.2f} s, {two.wall:.2f} s)\n"
+            f"  peak memory {one.peak_mib:.0f} MiB on 1 rank, {two.peak_mib:.0f} MiB on 2\n"
+            f"  phases on 1 rank: {phases_in_words(phases)}",
+            flush=True,
+        )
+        return one.cpu / rows
+
+    def cuda(self):
+        paths = self.job("cuda", lambda folder: inputs.cuda(folder, self.sample(), 4 * MILLION))
+        self.seconds_a_row = self.from_exports("CUDA", paths)
+
+    def large(self):
+        paths = self.job("large", lambda folder: inputs.cuda(folder, self.sample(), 40 * MILLION))
+        seconds_a_row = self.from_exports("CUDA, ten times", paths, runs=1)
+        if self.seconds_a_row:
+            print(f"  time a row over CUDA's {seconds_a_row / self.seconds_a_row:.2f}")
+
+    def halo(self):
+        self.from_exports("MPI halo", self.job("halo", self.record_halo))
+
+    def names(self):
+        paths = self.job("names", lambda f: inputs.unique_names(f, self.sample(), 4 * MILLION))
+        self.from_exports("Unique names", paths)
+
+    def metrics(self):
+        paths = self.job("metrics", lambda f: inputs.metrics(f, self.sample("--lazy=false"), 16 * MILLION))
+        self.from_exports("GPU metrics", paths)
+
+    def halo_reports(self):
+        return [path.with_suffix(".nsys-rep") for path in self.job("halo", self.record_halo)]
+
+    def reports(self):
+        for report in (self.halo_reports()[0], self.arguments.report):
+            alone, ours = self.side_by_side(
+                lambda report=report: self.export(report, "alone.sqlite"),
+                lambda report=report: self.convert([report]),
+            )
+            print(f"{report.name}: CPU over nsys export {ours.cpu / alone.cpu:.2f} ({ours.cpu:.2f} s, {alone.cpu:.2f} s)")
+
+    def peer(self):
+        if self.arguments.peer is None:
+            return
+        home = self.folder / "nsys-home"
+        (home / "bin").mkdir(parents=True, exist_ok=True)
+        (home / "bin/nsys").unlink(missing_ok=True)
+        (home / "bin/nsys").symlink_to(self.nsys)
+        for reports, categories in (
+            (self.halo_reports(), "mpi_event_trace,nvtx_pushpop_trace"),
+            ([self.arguments.report], "cuda_api_trace"),
+        ):
+            options = ["-t", categories, "--force-sqlite", "-c"] + ["-m"] * (len(reports) > 1)
+            theirs = measure([self.arguments.peer, *options, *reports, "peer"], env=os.environ | {"NSYS_HOME": home})
+            ours = medians(self.convert(reports, *options, ranks=2) for _ in range(self.arguments.runs))
+            print(
+                f"{reports[0].name}: nsys2prv's time over ours {theirs.wall / ours.wall:.1f} "
+                f"({theirs.wall:.1f} s and {theirs.peak_mib:.0f} MiB, {ours.wall:.2f} s)"
+            )
+
+    def scale(self):
+        """Two cores cannot time this, so it is counted."""
+        for reports, ranks, steps in ((64, 4, 2000), (64, 16, 2000), (64, 64, 2000), (1024, 16, 100)):
+            paths = self.job(f"ring{reports}", lambda f, r=reports, s=steps: inputs.ring(f, r, s))
+            Path("loads.csv").unlink(missing_ok=True)
+            self.convert(paths, ranks=ranks)
+            with open("loads.csv") as lines:
+                loads = list(csv.DictReader(lines))
+            print(f"{reports} reports on {ranks} ranks, the most and the mean of a rank:")
+            for key in ("records", "bytes_sent", "peak_memory_kib"):
+                values = [int(load[key]) for load in loads]
+                print(f"  {key} {max(values):,} and {sum(values) // ranks:,}", flush=True)
+
+
+def phases_in_words(phases):
+    return ", ".join(f"{phase['region']} {float(phase['duration_s']):.2f}" for phase in phases)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("report", type=lambda text: Path(text).resolve(), help="any report of CUDA and NVTX")
+    parser.add_argument("folder", type=Path, help="for inputs and outputs; it needs 20 GB")
+    parser.add_argument("--build", type=Path, default=PROJECT / "build")
+    parser.add_argument("--peer", type=Path, help="the nsys2prv program, to time it too")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", type=lambda text: text.split(","), default=PARTS)
+    arguments = parser.parse_args()
+    benchmark = Benchmark(arguments)
+    for part in (part for part in PARTS if part in arguments.only):
+        getattr(benchmark, part)()
+
+
+if __name__ == "__main__":
+    main()
