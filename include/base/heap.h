@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#include <stdbool.h>
+
 struct key {
     int64_t major, minor;
 };
@@ -26,6 +28,13 @@ static inline int keyed_compare(const struct keyed *a, const struct keyed *b)
     return order != 0 ? order : COMPARE(a->index, b->index);
 }
 
+static inline bool keyed_precedes(const struct keyed *a, const struct keyed *b)
+{
+    if (a->key.major != b->key.major)
+        return a->key.major < b->key.major;
+    return a->key.minor != b->key.minor ? a->key.minor < b->key.minor : a->index < b->index;
+}
+
 struct heap {
     ARRAY(struct keyed) entries;
 };
@@ -37,8 +46,35 @@ static inline const struct keyed *heap_top(const struct heap *heap)
 }
 
 void heap_push(struct heap *heap, struct key key, size_t index);
-void heap_pop(struct heap *heap);
-void heap_rekey_top(struct heap *heap, struct key key);
+
+/* A merge calls these for every item. */
+static inline void heap_replace_top(struct heap *heap, struct key key, size_t index)
+{
+    struct keyed *entries = heap->entries.items;
+    struct keyed entry = {key, index};
+    size_t hole = 0;
+    for (size_t child = 1; child < heap->entries.count; child = 2 * hole + 1) {
+        child +=
+            child + 1 < heap->entries.count && keyed_precedes(&entries[child + 1], &entries[child]);
+        if (!keyed_precedes(&entries[child], &entry))
+            break;
+        entries[hole] = entries[child];
+        hole = child;
+    }
+    entries[hole] = entry;
+}
+
+static inline void heap_rekey_top(struct heap *heap, struct key key)
+{
+    heap_replace_top(heap, key, heap->entries.items[0].index);
+}
+
+static inline void heap_pop(struct heap *heap)
+{
+    const struct keyed *last = &heap->entries.items[--heap->entries.count];
+    heap_replace_top(heap, last->key, last->index);
+}
+
 void heap_free(struct heap *heap);
 
 #endif

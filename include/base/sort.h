@@ -1,4 +1,5 @@
-/* A stable sort of keys that is linear on what is nearly in order, as a recording's tables are. */
+/* A sort of keys, with their indices for ties, that is linear on what is nearly in order, as a
+ * recording's tables are. */
 #ifndef NSYS2PRV_BASE_SORT_H
 #define NSYS2PRV_BASE_SORT_H
 

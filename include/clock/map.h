@@ -24,8 +24,8 @@ static inline int64_t clock_curve_knot(const struct clock_curve *curve, size_t k
 
 static inline int64_t clock_curve_at(const struct clock_curve *curve, int64_t wall)
 {
-    if (curve->count == 0)
-        return 0;
+    if (curve->count <= 1)
+        return curve->count == 0 ? 0 : curve->offsets[0];
     size_t knot = wall > curve->origin ? (size_t)((wall - curve->origin) >> curve->shift) : 0;
     if (wall <= curve->origin || knot + 1 >= curve->count)
         return curve->offsets[wall <= curve->origin ? 0 : curve->count - 1];

@@ -39,9 +39,9 @@ static inline size_t window_source_count(const struct job *job)
     return job->reports.count * (STREAM_COUNT + 1);
 }
 
-/* Holds `capacity` records at most, and reads about half as many ahead. */
+/* Holds `capacity` records at most, and about `read_ahead` more in its readers. */
 MUST_CHECK int window_open(struct window *window, struct job *job, size_t capacity,
-                           struct error *error);
+                           size_t read_ahead, struct error *error);
 MUST_CHECK int window_fill(struct window *window);
 
 /* Whether records remain beyond those in the window. */

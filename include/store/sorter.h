@@ -33,6 +33,9 @@ MUST_CHECK int sorter_add_copy(struct sorter *sorter, struct key key, const void
 MUST_CHECK int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *item),
                             void *context);
 
+/* Of an item that sorter_drain() hands over. */
+struct key sorter_key_of(const void *item);
+
 void sorter_destroy(struct sorter *sorter);
 
 #endif

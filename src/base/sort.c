@@ -1,15 +1,9 @@
 #include "base/sort.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* An entry that belongs further back than this starts a new run. */
 enum { LONGEST_STEP_BACK = 24 };
-
-static bool precedes(const struct keyed *a, const struct keyed *b)
-{
-    return a->key.major != b->key.major ? a->key.major < b->key.major : a->key.minor < b->key.minor;
-}
 
 /* Sorts a run by insertion, and returns its end. */
 static size_t make_run(struct keyed *entries, size_t begin, size_t count)
@@ -17,12 +11,13 @@ static size_t make_run(struct keyed *entries, size_t begin, size_t count)
     size_t end = begin + 1;
     for (; end < count; end++) {
         struct keyed entry = entries[end];
-        if (!precedes(&entry, &entries[end - 1]))
+        if (!keyed_precedes(&entry, &entries[end - 1]))
             continue;
-        if (end - begin > LONGEST_STEP_BACK && precedes(&entry, &entries[end - LONGEST_STEP_BACK]))
+        if (end - begin > LONGEST_STEP_BACK &&
+            keyed_precedes(&entry, &entries[end - LONGEST_STEP_BACK]))
             break;
         size_t hole = end;
-        for (; hole > begin && precedes(&entry, &entries[hole - 1]); hole--)
+        for (; hole > begin && keyed_precedes(&entry, &entries[hole - 1]); hole--)
             entries[hole] = entries[hole - 1];
         entries[hole] = entry;
     }
@@ -35,7 +30,7 @@ static void merge_runs(struct keyed *entries, size_t begin, size_t middle, size_
 {
     for (size_t high = middle; begin < high;) {
         size_t probe = begin + (high - begin) / 2;
-        if (precedes(&entries[middle], &entries[probe]))
+        if (keyed_precedes(&entries[middle], &entries[probe]))
             high = probe;
         else
             begin = probe + 1;
@@ -45,7 +40,7 @@ static void merge_runs(struct keyed *entries, size_t begin, size_t middle, size_
     size_t next = 0;
     while (next < count && middle < end)
         entries[begin++] =
-            precedes(&entries[middle], &spare[next]) ? entries[middle++] : spare[next++];
+            keyed_precedes(&entries[middle], &spare[next]) ? entries[middle++] : spare[next++];
     memcpy(&entries[begin], &spare[next], (count - next) * sizeof *spare);
 }
 

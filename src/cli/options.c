@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { SMALLEST_MEMORY = 64 * 1024, DEFAULT_MEMORY = 128 * 1024 * 1024 };
+enum { SMALLEST_MEMORY = 64 * 1024, DEFAULT_MEMORY = 192 * 1024 * 1024 };
 enum {
     OPTION_NSYS = 256,
     OPTION_STAGE_DIR,
@@ -56,7 +56,7 @@ const char OPTIONS_HELP[] =
     "  --stage-dir=DIR      where exports and stages lie during the run; it may be\n"
     "                       local to each node (default: beside OUT)\n"
     "  --memory=SIZE        what a rank may use to sort and merge events, such as 1G\n"
-    "                       (default: 128M)\n"
+    "                       (default: 192M)\n"
     "  --keep-stages=DIR    keep the translated reports, to cut them again quickly\n"
     "  -z, --compress       write OUT.prv.gz\n"
     "  --dry-run            tell the size and what takes it; write only the summary\n"

@@ -100,6 +100,16 @@ int64_t job_clock_doubt(const struct job *job, uint32_t report, uint32_t other)
     return LESSER(fits[0]->error_bound + fits[1]->error_bound, UNLIMITED);
 }
 
+/* A level curve needs no interpolation. */
+static struct clock_curve simplest_form(struct clock_curve curve)
+{
+    size_t level = 1;
+    while (level < curve.count && curve.offsets[level] == curve.offsets[0])
+        level++;
+    curve.count = level == curve.count ? 1 : curve.count;
+    return curve;
+}
+
 void job_set_clocks(struct job *job, enum clock_mode mode)
 {
     job->wall_origin = NO_TIME;
@@ -110,7 +120,7 @@ void job_set_clocks(struct job *job, enum clock_mode mode)
             continue;
         member->clock.wall_start = member->wall_start;
         if (mode == CLOCK_AUTO)
-            member->clock.curve = job->clocks[member->node].curve;
+            member->clock.curve = simplest_form(job->clocks[member->node].curve);
         int64_t start =
             member->wall_start + clock_curve_at(&member->clock.curve, member->wall_start);
         job->wall_origin = job->wall_origin != NO_TIME ? LESSER(job->wall_origin, start) : start;

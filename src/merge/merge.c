@@ -81,10 +81,10 @@ static void format_slice(struct merge *merge)
         if (count % RECORDS_PER_GZIP_BLOCK == 0)
             end_block(merge);
         run->next += record_size(record);
-        if (run->next < run->end)
-            heap_rekey_top(&heads, record_key(buffer_at(records, run->next)));
-        else
+        if (run->next == run->end)
             heap_pop(&heads);
+        else if (heads.entries.count > 1)
+            heap_rekey_top(&heads, record_key(buffer_at(records, run->next)));
     }
     heap_free(&heads);
     free(runs);
@@ -169,7 +169,8 @@ int merge_stages(struct job *job, struct shared_file *file, struct merge_setting
 
     size_t capacity = GREATER(LESSER(settings.memory / BYTES_PER_RECORD, LARGEST_WINDOW),
                               (size_t)merge.slicing.block);
-    bool opened = window_open(&merge.window, job, capacity, file->error) == 0;
+    bool opened = window_open(&merge.window, job, capacity, settings.memory / BYTES_PER_RECORD,
+                              file->error) == 0;
     bool written = write_text(&merge) == 0 && opened && write_rounds(&merge, progress) == 0;
     if (written)
         share_counts(team, job);

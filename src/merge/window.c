@@ -12,7 +12,8 @@ static struct key head_key(const struct job *job, const struct source *source)
                         source->number};
 }
 
-int window_open(struct window *window, struct job *job, size_t capacity, struct error *error)
+int window_open(struct window *window, struct job *job, size_t capacity, size_t read_ahead,
+                struct error *error)
 {
     *window = (struct window){.job = job, .capacity = capacity};
     if (job->message_path != NULL)
@@ -27,7 +28,7 @@ int window_open(struct window *window, struct job *job, size_t capacity, struct 
         struct source *source = &window->sources.items[i];
         if (source->report != NULL && job->is_cut)
             sieve_init(&source->sieve, job, source->report);
-        size_t share = capacity / 2 / window->sources.count;
+        size_t share = read_ahead / window->sources.count;
         const char *path = source->report != NULL ? source->report->stage_path : job->message_path;
         if (stream_open(&source->reader, path, source->number % STREAM_COUNT,
                         LESSER(GREATER(share, SMALLEST_BATCH), LARGEST_BATCH), error) < 0)

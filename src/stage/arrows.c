@@ -26,8 +26,6 @@ void arrows_init(struct arrows *arrows, struct report *report, struct scratch sc
 
 int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, struct span span)
 {
-    if (link->role == LINK_NONE)
-        return 0;
     bool is_work = link->role != LINK_CALL;
     if (link->correlation == 0) {
         arrows->report->work_without_call += is_work;

@@ -1,11 +1,20 @@
 #include "stage/timeline.h"
 
+/* As small as can be, since all pass through the sorter. Its key holds its times. */
+struct packed_interval {
+    uint32_t row, layout, tally;
+    uint8_t rule, role;
+    int64_t values[]; /* after a link's correlation and bytes, if it has a role */
+};
+
+enum { LINK_VALUES = 2 };
+
 struct waiting_interval {
     struct placement place;
     struct link link;
     enum overlap_rule rule;
     uint32_t tally;
-    int64_t values[];
+    const int64_t *values;
 };
 
 /* The pass through the intervals, in order of start. */
@@ -36,26 +45,57 @@ static struct key begin_order(struct span span)
     return (struct key){span.start, span.end == span.start ? INT64_MIN : -span.end};
 }
 
+static struct waiting_interval unpack(const struct packed_interval *packed)
+{
+    struct key key = sorter_key_of(packed);
+    bool linked = packed->role != LINK_NONE;
+    const int64_t *values = packed->values + (linked ? LINK_VALUES : 0);
+    return (struct waiting_interval){
+        .place = {key.major, key.minor == INT64_MIN ? key.major : -key.minor, packed->row,
+                  packed->layout, (uint32_t)values[0]},
+        .link = {packed->role, linked ? packed->values[0] : 0, linked ? packed->values[1] : 0},
+        .rule = packed->rule,
+        .tally = packed->tally,
+        .values = values,
+    };
+}
+
+/* Most intervals have the layout of the last that had their first type. */
+static uint32_t layout_of(struct timeline *timeline, const struct pair *pairs, size_t count)
+{
+    struct catalog *catalog = &timeline->report->catalog;
+    uint32_t *recent =
+        &timeline->recent_layouts[pairs[0].type % COUNT_OF(timeline->recent_layouts)];
+    bool same = *recent < catalog->layouts.count && catalog->layouts.items[*recent].count == count;
+    for (size_t i = 0; same && i < count; i++)
+        same = catalog->layouts.items[*recent].types[i] == pairs[i].type;
+    if (same)
+        return *recent;
+
+    array_reserve(&timeline->layout, count);
+    for (size_t i = 0; i < count; i++)
+        timeline->layout.items[i] = pairs[i].type;
+    return *recent = catalog_add_layout(catalog, timeline->layout.items, count);
+}
+
 int timeline_add(struct timeline *timeline, const struct interval *interval)
 {
     struct span span = interval->span;
-    size_t count = interval->pair_count;
-    struct waiting_interval *waiting = sorter_add(timeline->intervals, begin_order(span),
-                                                  sizeof *waiting + count * sizeof(int64_t));
-    if (waiting == NULL)
+    size_t first = interval->link.role != LINK_NONE ? LINK_VALUES : 0;
+    struct packed_interval *packed =
+        sorter_add(timeline->intervals, begin_order(span),
+                   sizeof *packed + (first + interval->pair_count) * sizeof(int64_t));
+    if (packed == NULL)
         return -1;
-
-    array_reserve(&timeline->layout, count);
-    for (size_t i = 0; i < count; i++) {
-        timeline->layout.items[i] = interval->pairs[i].type;
-        waiting->values[i] = interval->pairs[i].value;
+    *packed = (struct packed_interval){
+        interval->row, layout_of(timeline, interval->pairs, interval->pair_count), interval->tally,
+        (uint8_t)interval->rule, (uint8_t)interval->link.role};
+    if (first > 0) {
+        packed->values[0] = interval->link.correlation;
+        packed->values[1] = interval->link.bytes;
     }
-    uint32_t layout = catalog_add_layout(&timeline->report->catalog, timeline->layout.items, count);
-    waiting->place = (struct placement){span.start, span.end, interval->row, layout,
-                                        (uint32_t)interval->pairs[0].value};
-    waiting->link = interval->link;
-    waiting->rule = interval->rule;
-    waiting->tally = interval->tally;
+    for (size_t i = 0; i < interval->pair_count; i++)
+        packed->values[first + i] = interval->pairs[i].value;
 
     int64_t last_known = span.end == UNENDED ? span.start : span.end;
     timeline->latest_time = GREATER(timeline->latest_time, last_known);
@@ -156,13 +196,16 @@ static int begin_interval(struct sweep *sweep, const struct waiting_interval *wa
     struct record record = first_record(sweep->report, &place, RECORD_BEGIN);
     if (stage_append(sweep->stage, STREAM_EVENTS, &record, waiting->values) < 0)
         return -1;
+    if (waiting->link.role == LINK_NONE)
+        return 0;
     return arrows_add(&sweep->arrows, &waiting->link, place.row,
                       (struct span){place.start, place.end});
 }
 
 static int sweep_to(void *sweep, const void *item)
 {
-    const struct waiting_interval *waiting = item;
+    const struct waiting_interval unpacked = unpack(item);
+    const struct waiting_interval *waiting = &unpacked;
     if (end_all_until(sweep, waiting->place.start) < 0)
         return -1;
     return waiting->rule == OVERLAP_SAMPLE ? stage_sample(sweep, waiting)

@@ -83,7 +83,7 @@ static int spill_run(struct sorter *sorter)
 
 void *sorter_add(struct sorter *sorter, struct key key, size_t size)
 {
-    /* The order counts twice, as sorting may copy it. */
+    /* Sorting may copy most of the order. */
     size_t held = sorter->items.size + 2 * sorter->order.count * sizeof(struct keyed);
     if (held > sorter->memory && spill_run(sorter) < 0)
         return NULL;
@@ -182,6 +182,11 @@ int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *i
     int result = merge_runs(sorter, &heads, take, context);
     heap_free(&heads);
     return result;
+}
+
+struct key sorter_key_of(const void *item)
+{
+    return ((const struct header *)item - 1)->key;
 }
 
 void sorter_destroy(struct sorter *sorter)

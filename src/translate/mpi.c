@@ -48,6 +48,11 @@ struct table_scan {
     enum builtin usual_type;
     struct dictionary name_ids; /* numbers the kinds */
     ARRAY(struct mpi_kind) kinds;
+
+    /* The rows of one wait usually follow one another, and are joined before they are sorted. */
+    struct mpi_call held;
+    int64_t held_thread;
+    ARRAY(int64_t) held_requests;
 };
 
 struct joining {
@@ -128,6 +133,35 @@ static void read_sides(struct mpi_call *call, cells *row)
     call->receive = receives ? side : NO_SIDE;
 }
 
+static int release_held(struct table_scan *scan)
+{
+    scan->held.request_count = scan->held_requests.count;
+    scan->held_requests.count = 0;
+    return scan->held.request_count == 0
+               ? 0
+               : mpi_add_row(scan->translation, &scan->held, scan->held_thread,
+                             scan->held_requests.items);
+}
+
+static int hold(struct table_scan *scan, cells *row, struct mpi_kind kind, struct span span)
+{
+    struct translation *translation = scan->translation;
+    int64_t thread = cell_integer(row, COLUMN_THREAD);
+    if (scan->held_requests.count > 0 && thread == scan->held_thread &&
+        kind.value == scan->held.kind.value && span.start == scan->held.span.start &&
+        span.end == scan->held.span.end) {
+        translation_leave_out(translation, REASON_SAME_CALL);
+    } else {
+        if (release_held(scan) < 0)
+            return -1;
+        scan->held = mpi_call_of(kind, span);
+        scan->held.has_details = true;
+        scan->held_thread = thread;
+    }
+    array_push(&scan->held_requests, cell_integer(row, COLUMN_REQUEST));
+    return 0;
+}
+
 static int read_row(void *context, cells *row)
 {
     struct table_scan *scan = context;
@@ -135,7 +169,11 @@ static int read_row(void *context, cells *row)
     if (!translation_span(scan->translation, row, UNENDED_BOTH_ONLY, &span))
         return 0;
 
-    struct mpi_call call = mpi_call_of(kind_in(scan, row), span);
+    struct mpi_kind kind = kind_in(scan, row);
+    if ((kind.roles & (ROLE_STARTS | ROLE_COMPLETES)) && !cell_is_null(row, COLUMN_REQUEST))
+        return hold(scan, row, kind, span);
+
+    struct mpi_call call = mpi_call_of(kind, span);
     call.has_details = scan->usual_type != TYPE_MPI_OTHER;
     call.request_count = !cell_is_null(row, COLUMN_REQUEST);
     call.communicator = cell_integer(row, COLUMN_COMMUNICATOR);
@@ -234,6 +272,8 @@ int translate_mpi(struct translation *translation)
         struct scan scan = {TABLES[i].name, COLUMNS, NULL, read_row};
         struct table_scan table = {.translation = translation, .usual_type = TABLES[i].usual_type};
         int result = translation_scan(translation, ALL_CATEGORIES, &scan, &table);
+        result = result == 0 ? release_held(&table) : -1;
+        array_free(&table.held_requests);
         dictionary_free(&table.name_ids);
         array_free(&table.kinds);
         if (result < 0)

@@ -111,6 +111,8 @@ static int read_name(void *context, cells *row)
 /* NULL if the row has none. */
 static json_t *structured_payload(struct nvtx *nvtx, cells *row)
 {
+    if (cell_is_null(row, COLUMN_JSON) && cell_is_null(row, COLUMN_JSON_ID))
+        return NULL;
     const char *text = cell_clean_text(row, COLUMN_JSON, &nvtx->json);
     nvtx->translation->has_json |= *text != '\0';
     if (*text == '\0' && !cell_is_null(row, COLUMN_JSON_ID))

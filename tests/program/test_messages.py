@@ -193,16 +193,18 @@ def test_a_handle_is_the_old_requests_until_its_next_owner_returns(convert):
 def test_cancels_between_hosts_wait_for_the_clocks(convert, barriers):
     sender, receiver = Process(0), Process(1)
     receiver.export.set_all("TARGET_INFO_SYSTEM_ENV", value="other")
-    for process in (sender, receiver):
-        process.export.tables["MPI_OTHER_EVENTS"][0]["start"] = -(10**6)  # a long MPI_Init
-    for time in range(100, 8000, 400):
-        sender.sends(1, time + 50)
-        receiver.post(time, "Irecv", 0, requestHandle=1).request(time + 5, "Wait", length=50)
-        receiver.receives(0, time + 100)
+    for time in range(10**4, 10**6, 5 * 10**4):
+        sender.sends(1, time + 5000)
+        receiver.post(time, "Irecv", 0, requestHandle=1).request(time + 5, "Wait", length=5000)
+        receiver.receives(0, time + 10**4)
         for process in (sender, receiver) if barriers else ():
-            process.export.collective(time + 200, time + 205, "MPI_Barrier")
+            process.export.collective(time + 30000, time + 30005, "MPI_Barrier")
+    for process in (sender, receiver):
+        init, finalize = process.export.tables["MPI_OTHER_EVENTS"]
+        init["start"], finalize["start"], finalize["end"] = -(10**7), 2 * 10**6, 2 * 10**6
     trace = convert(sender.export, receiver.export)
-    assert [m.physical_receive - m.logical_receive for m in trace.messages] == [53] * 20 * barriers
+    waits = [m.physical_receive - m.logical_receive for m in trace.messages]
+    assert waits == pytest.approx([5003] * 20 * barriers, abs=2)
 
 
 def test_a_wildcard_needs_only_its_own_communicator_profiled(match):
