@@ -60,13 +60,13 @@ add_folders_library(serial base store encoding report source stage translate clo
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY})
+target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB)
 if(HDF5_IS_PARALLEL)
   target_link_libraries(serial PUBLIC MPI::MPI_C) # its headers include mpi.h
 endif()
 
 add_folders_library(parallel parallel agree merge cli)
-target_link_libraries(parallel PUBLIC serial MPI::MPI_C ZLIB::ZLIB)
+target_link_libraries(parallel PUBLIC serial MPI::MPI_C)
 
 add_executable(nsys2prv-mpi src/main.c)
 target_link_libraries(nsys2prv-mpi PRIVATE parallel)

@@ -32,6 +32,7 @@ static inline void *buffer_at(const struct buffer *buffer, size_t offset)
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
 PRINTF_LIKE(2, 3) void buffer_printf(struct buffer *buffer, const char *format, ...);
+void buffer_append_little_endian(struct buffer *buffer, uint32_t value);
 void buffer_drop_front(struct buffer *buffer, size_t size);
 
 /* The contents as a C string, valid until the buffer changes. */

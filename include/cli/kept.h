@@ -8,14 +8,14 @@
 
 bool kept_is_folder(const char *path);
 
-/* These append the paths of stages to `paths`, each with its terminator. */
+/* Appends the paths of stages, each with its terminator: one for each report, whether it is there
+ * yet or not, and then, if the folder is an input, the others that it lists. */
+MUST_CHECK int kept_list(const char *folder, bool is_input, char *const *reports, size_t count,
+                         struct buffer *paths, struct error *error);
 
-/* Those that the folder lists. */
-MUST_CHECK int kept_list(const char *folder, struct buffer *paths, struct error *error);
-
-/* One for each report, whether it is there yet or not. Makes the folder, and its list of them. */
-MUST_CHECK int kept_prepare(const char *folder, char *const *reports, size_t count,
-                            struct buffer *paths, struct error *error);
+/* Makes the folder, and its list of these stages. */
+MUST_CHECK int kept_prepare(const char *folder, char *const *stages, size_t count,
+                            struct error *error);
 
 /* Whether the stage is what this release would make of the report now. If so, it becomes the input.
  */
@@ -24,6 +24,8 @@ bool kept_stands_for(const char *stage, const struct choices *choices, struct in
 /* For a stage without its report. */
 MUST_CHECK int kept_probe(struct input *input, const char *stage, const struct choices *choices,
                           struct error *error);
+
+int kept_refuse_damaged(const char *stage, struct error *error);
 
 /* Puts a finished stage in its place, whole or not at all. */
 MUST_CHECK int kept_publish(const char *draft, const char *stage, struct error *error);

@@ -20,6 +20,7 @@ enum output_file {
 
 /* All zeros is one that was never prepared. */
 struct output {
+    char *other_form; /* of the .prv, plain or compressed; it would share the .pcf */
     char *draft_folder;
     char *paths[OUTPUT_COUNT], *draft_paths[OUTPUT_COUNT]; /* no draft of what is not wanted */
 };

@@ -9,8 +9,9 @@
 /* All zeros is an empty plan. The arrays have an entry for each input. */
 struct plan {
     size_t count;
-    char **paths;      /* of the reports; all NULL if only their stages are given */
-    char **kept_paths; /* of their stages; all NULL if those are not kept */
+    char **paths;            /* of the reports; NULL where only the stage is given */
+    char **kept_paths;       /* of their stages; all NULL if those are not kept */
+    const char *kept_folder; /* or NULL */
     struct buffer kept_storage;
     struct input *inputs;
     int *owners;

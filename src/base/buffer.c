@@ -59,3 +59,9 @@ char *format_string(const char *format, ...)
     va_end(arguments);
     return buffer_string(&text);
 }
+
+void buffer_append_little_endian(struct buffer *buffer, uint32_t value)
+{
+    for (int shift = 0; shift < 32; shift += 8)
+        *(unsigned char *)buffer_extend(buffer, 1) = (unsigned char)(value >> shift);
+}

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "report/description.h"
 #include "stage/reader.h"
+#include "stage/seal.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -23,19 +25,17 @@ bool kept_is_folder(const char *path)
     return found;
 }
 
-int kept_list(const char *folder, struct buffer *paths, struct error *error)
+static int read_list(const char *folder, struct dictionary *names, struct error *error)
 {
     char *path = format_string("%s/" LIST, folder);
     FILE *list = fopen(path, "re");
     char name[256];
-    while (list != NULL && fscanf(list, "%255s", name) == 1) {
-        buffer_printf(paths, "%s/%s", folder, name);
-        buffer_append(paths, "", 1);
-    }
-    if (list == NULL || ferror(list) || paths->size == 0)
+    while (list != NULL && fscanf(list, "%255s", name) == 1)
+        dictionary_add(names, name, strlen(name) + 1);
+    if (list == NULL || ferror(list) || dictionary_count(names) == 0)
         error_set(error, STATUS_INPUT,
-                  "%s: cannot read any stage from this list. Give the reports too, to "
-                  "make it again.",
+                  "%s: cannot read any stage from this list. Give the reports and --keep-stages, "
+                  "to make it again.",
                   path);
     if (list != NULL)
         fclose(list);
@@ -52,26 +52,58 @@ static char *plain_name(const char *path)
     return name;
 }
 
-/* A stage is named for its report, and for the report's whole path only where two share a name. */
-static void list_names(char *const *reports, size_t count, struct buffer *list)
+static void append_path(struct buffer *paths, const char *folder, const char *name)
 {
-    struct dictionary names = {0};
+    buffer_printf(paths, "%s/%s", folder, name);
+    buffer_append(paths, "", 1);
+}
+
+/* A stage is named for its report, and for the report's whole path only where two share a name. */
+static void name_stages(const char *folder, char *const *reports, size_t count,
+                        const struct dictionary *listed, struct dictionary *named,
+                        struct buffer *paths)
+{
+    struct dictionary stems = {0};
     size_t *uses = memory_zeroed(count, sizeof *uses);
-    for (size_t i = 0; i < 2 * count; i++) {
-        char *name = plain_name(reports[i % count]);
-        size_t *own = &uses[dictionary_add(&names, name, strlen(name))];
-        if (i < count)
-            ++*own;
-        else if (*own == 1)
-            buffer_printf(list, "%s.h5\n", name);
-        else
-            buffer_printf(
-                list, "%s.%016llx.h5\n", name,
-                (unsigned long long)hash_bytes(reports[i - count], strlen(reports[i - count])));
-        free(name);
+    for (size_t i = 0; i < count; i++) {
+        char *stem = plain_name(reports[i]);
+        uses[dictionary_add(&stems, stem, strlen(stem))]++;
+        free(stem);
     }
-    dictionary_free(&names);
+    for (size_t i = 0; i < count; i++) {
+        char *stem = plain_name(reports[i]);
+        char *name =
+            format_string("%s.%016" PRIx64 ".h5", stem, hash_bytes(reports[i], strlen(reports[i])));
+        if (uses[dictionary_find(&stems, stem, strlen(stem))] == 1 &&
+            dictionary_find(listed, name, strlen(name) + 1) == NO_INDEX) {
+            free(name);
+            name = format_string("%s.h5", stem);
+        }
+        dictionary_add(named, name, strlen(name) + 1);
+        append_path(paths, folder, name);
+        free(name);
+        free(stem);
+    }
+    dictionary_free(&stems);
     free(uses);
+}
+
+int kept_list(const char *folder, bool is_input, char *const *reports, size_t count,
+              struct buffer *paths, struct error *error)
+{
+    struct dictionary listed = {0};
+    struct dictionary named = {0};
+    int result = is_input ? read_list(folder, &listed, error) : 0;
+    name_stages(folder, reports, count, &listed, &named, paths);
+    for (size_t offset = 0; offset < listed.keys.size;) {
+        const char *name = buffer_at(&listed.keys, offset);
+        if (dictionary_find(&named, name, strlen(name) + 1) == NO_INDEX)
+            append_path(paths, folder, name);
+        offset += strlen(name) + 1;
+    }
+    dictionary_free(&listed);
+    dictionary_free(&named);
+    return result;
 }
 
 static int fail_keeping(const char *path, struct error *error)
@@ -81,22 +113,30 @@ static int fail_keeping(const char *path, struct error *error)
                 strerror(errno));
 }
 
-int kept_prepare(const char *folder, char *const *reports, size_t count, struct buffer *paths,
-                 struct error *error)
+int kept_prepare(const char *folder, char *const *stages, size_t count, struct error *error)
 {
     struct buffer list = {0};
-    list_names(reports, count, &list);
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(&list, "%s\n", strrchr(stages[i], '/') + 1);
     char *path = format_string("%s/" LIST, folder);
     char *draft = format_string("%s.partial", path);
     remove(draft);
     int result =
         folder_make(folder) == 0 && file_write(draft, &list) == 0 && rename(draft, path) == 0
-            ? kept_list(folder, paths, error)
+            ? 0
             : fail_keeping(path, error);
     free(draft);
     free(path);
     buffer_free(&list);
     return result;
+}
+
+int kept_refuse_damaged(const char *stage, struct error *error)
+{
+    return fail(
+        error, STATUS_INPUT,
+        "%s: this stage is damaged. Copy it again, or give its report too, to make it again.",
+        stage);
 }
 
 /* The report must be freed, whatever the result. */
@@ -113,9 +153,11 @@ static int read_stage(const char *stage, struct report *report, struct input *in
     if (cause.status == STATUS_INPUT) /* of another version */
         return fail(error, STATUS_INPUT, "%s", cause.message);
     if (!readable)
-        return fail(error, STATUS_INPUT,
-                    "%s: this stage is %s. Give the reports too, to make it again.", stage,
-                    found ? "damaged" : "missing, as after a conversion that was stopped");
+        return found ? kept_refuse_damaged(stage, error)
+                     : fail(error, STATUS_INPUT,
+                            "%s: this stage is missing, as after a conversion that was stopped. "
+                            "Give the reports too, to make it again.",
+                            stage);
     *input = (struct input){.size = status.st_size, .kind = INPUT_STAGE};
     return 0;
 }
@@ -149,8 +191,7 @@ int kept_probe(struct input *input, const char *stage, const struct choices *cho
         result =
             fail(error, STATUS_USAGE,
                  "%s: this stage was made %s --full-kernel-names, and %s%s. Give the same options, "
-                 "or the "
-                 "reports too.",
+                 "or the reports too.",
                  stage, report.origin.full_kernel_names ? "with" : "without",
                  *report.origin.rank_variable != '\0' ? "with --rank-from=" : "without --rank-from",
                  report.origin.rank_variable);
@@ -160,8 +201,5 @@ int kept_probe(struct input *input, const char *stage, const struct choices *cho
 
 int kept_publish(const char *draft, const char *stage, struct error *error)
 {
-    /* Appending nothing writes the file through to the disk. */
-    return file_append(draft, &(struct buffer){0}) == 0 && rename(draft, stage) == 0
-               ? 0
-               : fail_keeping(stage, error);
+    return stage_seal(draft) == 0 && rename(draft, stage) == 0 ? 0 : fail_keeping(stage, error);
 }

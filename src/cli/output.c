@@ -96,6 +96,9 @@ int output_prepare(struct output *output, const struct team *team, const struct 
         output->paths[i] = format_string("%s%s%s", stem, ENDINGS[i], compressed ? ".gz" : "");
     }
 
+    output->other_form =
+        format_string("%s%s%s", stem, ENDINGS[OUTPUT_PRV], options->compress ? "" : ".gz");
+
     if (options->dry_run && access(output->paths[OUTPUT_PCF], F_OK) == 0) { /* it is that trace's */
         free(output->paths[OUTPUT_SUMMARY]);
         output->paths[OUTPUT_SUMMARY] =
@@ -181,5 +184,6 @@ void output_free(struct output *output)
         free(output->paths[i]);
         free(output->draft_paths[i]);
     }
+    free(output->other_form);
     free(output->draft_folder);
 }

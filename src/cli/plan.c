@@ -83,7 +83,7 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
 {
     int64_t given = team_leads(team) ? find_folder(options) : 0;
     team_broadcast(team, &given, sizeof given);
-    const char *folder = given != NO_INDEX ? options->inputs[given] : options->keep_stages;
+    plan->kept_folder = given != NO_INDEX ? options->inputs[given] : options->keep_stages;
     plan->paths = memory_zeroed(options->input_count, sizeof *plan->paths);
     for (size_t i = 0; i < options->input_count; i++) {
         if ((int64_t)i != given)
@@ -92,9 +92,9 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
 
     struct buffer own = {0};
     int result = 0;
-    if (team_leads(team) && folder != NULL)
-        result = plan->count > 0 ? kept_prepare(folder, plan->paths, plan->count, &own, error)
-                                 : kept_list(folder, &own, error);
+    if (team_leads(team) && plan->kept_folder != NULL)
+        result =
+            kept_list(plan->kept_folder, given != NO_INDEX, plan->paths, plan->count, &own, error);
     result |= team_share(team, &own, &plan->kept_storage, error);
     buffer_free(&own);
 
@@ -103,10 +103,12 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
          offset += strlen(kept.items[kept.count - 1]) + 1)
         array_push(&kept, buffer_at(&plan->kept_storage, offset));
     plan->kept_paths = kept.count > 0 ? kept.items : memory_zeroed(plan->count, sizeof(char *));
-    if (plan->count == 0) {
-        plan->count = kept.count;
+    if (kept.count > plan->count) {
+        char **paths = memory_zeroed(kept.count, sizeof *paths);
+        memcpy(paths, plan->paths, plan->count * sizeof *paths);
         free(plan->paths);
-        plan->paths = memory_zeroed(plan->count, sizeof *plan->paths);
+        plan->paths = paths;
+        plan->count = kept.count;
     }
     return result;
 }
@@ -130,7 +132,13 @@ int plan_make(struct plan *plan, const struct team *team, const struct options *
         if (plan->owners[i] == team->rank && plan->inputs[i].kind == INPUT_REPORT)
             plan->nsys = nsys_find(options->nsys, plan->paths[i], error);
     }
-    return team_agree(team, error);
+    if (team_agree(team, error) < 0)
+        return -1;
+
+    /* Last, so that a mistaken command leaves the folder as it was. */
+    bool lists = team_leads(team) && plan->kept_folder != NULL && plan->paths[0] != NULL;
+    int result = lists ? kept_prepare(plan->kept_folder, plan->kept_paths, count, error) : 0;
+    return team_agree(team, error) | result;
 }
 
 void plan_free(struct plan *plan)

@@ -4,6 +4,7 @@
 #include "cli/kept.h"
 #include "cli/run.h"
 #include "source/nsys.h"
+#include "stage/seal.h"
 #include "translate/translate.h"
 
 #include <errno.h>
@@ -58,6 +59,17 @@ static int stage_export(struct run *run, size_t input, const char *export_path)
     return kept ? 0 : -1;
 }
 
+static int fall_back_on_report(struct run *run, size_t input)
+{
+    struct plan *plan = &run->plan;
+    if (plan->paths[input] == NULL)
+        return kept_refuse_damaged(plan->kept_paths[input], &run->error);
+    if (input_probe(&plan->inputs[input], plan->paths[input], &run->error) == 0 &&
+        plan->inputs[input].kind == INPUT_REPORT && plan->nsys == NULL)
+        plan->nsys = nsys_find(run->options.nsys, plan->paths[input], &run->error);
+    return failed(&run->error) ? -1 : 0;
+}
+
 static int stage_input(struct run *run, size_t input)
 {
     if (pulse(&run->error) < 0 || (run->scratch_folder == NULL && make_scratch_folder(run) < 0))
@@ -67,8 +79,12 @@ static int stage_input(struct run *run, size_t input)
     run->stage_paths[input] = kept != NULL
                                   ? memory_copy_string(kept)
                                   : format_string("%s/stage-%zu.h5", run->scratch_folder, input);
-    if (run->plan.inputs[input].kind == INPUT_STAGE)
-        return 0;
+    if (run->plan.inputs[input].kind == INPUT_STAGE) {
+        if (stage_is_intact(kept))
+            return 0;
+        if (fall_back_on_report(run, input) < 0)
+            return -1;
+    }
     if (run->plan.inputs[input].kind == INPUT_EXPORT)
         return stage_export(run, input, path);
 

@@ -8,6 +8,7 @@
 #include "summary/warnings.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static int create_shared(struct run *run, struct shared_file *file, enum output_file which)
 {
@@ -104,6 +105,11 @@ void run_print_early_warnings(const struct run *run)
 void run_print_closing(const struct run *run)
 {
     print_lines(&run->job, "warning", late_warnings_format);
+    if (!run->options.dry_run && access(run->output.other_form, F_OK) == 0)
+        fprintf(stderr,
+                "nsys2prv-mpi: warning: %s is from an earlier run, and the new %s may not fit it. "
+                "Remove it.\n",
+                run->output.other_form, run->output.paths[OUTPUT_PCF]);
     print_lines(&run->job, "note", notes_format);
 
     struct buffer text = {0};

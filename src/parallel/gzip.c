@@ -75,9 +75,8 @@ int gzip_finish(struct gzip *gzip)
     static const unsigned char EMPTY_LAST_BLOCK[] = {3, 0};
     if (team_leads(gzip->file->team)) {
         buffer_append(&gzip->packed, EMPTY_LAST_BLOCK, sizeof EMPTY_LAST_BLOCK);
-        uint64_t trailer = (uint64_t)gzip->size << 32 | gzip->crc;
-        for (int shift = 0; shift < 64; shift += 8)
-            *(unsigned char *)buffer_extend(&gzip->packed, 1) = (unsigned char)(trailer >> shift);
+        buffer_append_little_endian(&gzip->packed, (uint32_t)gzip->crc);
+        buffer_append_little_endian(&gzip->packed, (uint32_t)gzip->size);
     }
     return shared_file_append(gzip->file, &gzip->packed);
 }

@@ -41,12 +41,16 @@ def fetch_queries(path):
 
 
 def counting(times):
-    return f"WITH RECURSIVE copies(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM copies LIMIT {times})"
+    return (
+        f"WITH RECURSIVE copies(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM copies LIMIT {times})"
+    )
 
 
 def repeat_cuda(database, rows):
     """Keeps only the CUDA rows, and repeats them one after another in time."""
-    for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+    for (table,) in database.execute(
+        "SELECT name FROM sqlite_master WHERE type = 'table'"
+    ).fetchall():
         has_times = {"start", "timestamp"} & set(columns_of(database, table))
         if has_times and table not in (*CUDA_TABLES, "NVTX_EVENTS"):
             database.execute(f"DROP TABLE {table}")
@@ -58,7 +62,9 @@ def repeat_cuda(database, rows):
     length, ids = database.execute(f"SELECT max(end), max(correlationId) FROM {CALLS}").fetchone()
     steps = {"start": length, "end": length, "correlationId": ids}
     for table in tables:
-        moved = [f"{c} + (n + 1) * {steps[c]}" if c in steps else c for c in columns_of(database, table)]
+        moved = [
+            f"{c} + (n + 1) * {steps[c]}" if c in steps else c for c in columns_of(database, table)
+        ]
         database.execute(f"CREATE TEMP TABLE once AS SELECT * FROM {table}")
         database.execute(
             f"{counting(round(rows / once) - 1)} INSERT INTO {table} "
@@ -79,9 +85,10 @@ def add_operator_ranges(database):
 
 def add_metrics(database, rows):
     database.execute(
-        f"{counting(rows)} INSERT INTO GPU_METRICS (rawTimestamp, timestamp, typeId, metricId, value) "
-        "SELECT 0, 100 + n / 20 * 10000, (SELECT min(typeId) FROM TARGET_INFO_GPU_METRICS), n % 20, "
-        "n * 7919 % 101 FROM copies"
+        f"{counting(rows)} INSERT INTO GPU_METRICS "
+        "(rawTimestamp, timestamp, typeId, metricId, value) "
+        "SELECT 0, 100 + n / 20 * 10000, (SELECT min(typeId) FROM TARGET_INFO_GPU_METRICS), "
+        "n % 20, n * 7919 % 101 FROM copies"
     )
 
 

@@ -39,6 +39,10 @@ def measure(command, **options):
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def ratio(seconds, yardstick):
+    return f"{seconds / yardstick:.2f} ({seconds:.2f} s, {yardstick:.2f} s)"
+
+
 def medians(runs):
     return Cost(*map(median, zip(*runs, strict=True)))
 
@@ -80,7 +84,10 @@ class Benchmark:
     def record_halo(self, folder):
         headers = Path(self.nsys).resolve().parent / "nvtx/include"
         source = PROJECT / "tests/support/halo_program.c"
-        measure([self.settings["MPI_C_COMPILER"], f"-I{headers}", source, "-o", "halo", "-ldl"], cwd=folder)
+        measure(
+            [self.settings["MPI_C_COMPILER"], f"-I{headers}", source, "-o", "halo", "-ldl"],
+            cwd=folder,
+        )
         (folder / "libmpi.so").symlink_to(self.settings["MPI_mpich_LIBRARY"])
         profile = [self.nsys, "profile", "-t", "mpi,nvtx", "--mpi-impl=mpich", "-s", "none"]
         profile += ["--cpuctxsw=none", "-o", "rank%q{PMI_RANK}", "./halo", HALO_STEPS]
@@ -93,7 +100,9 @@ class Benchmark:
         for earlier in ("timings.csv", "out.prv", "out.prv.gz"):
             Path(earlier).unlink(missing_ok=True)
         launcher = [self.settings["TEST_MPIEXEC"], "-n", ranks]
-        return measure([*launcher, self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"])
+        return measure(
+            [*launcher, self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"]
+        )
 
     def fetch(self, paths):
         program = self.build / "tests/bare_fetch"
@@ -119,8 +128,8 @@ class Benchmark:
             phases = list(csv.DictReader(lines))
         print(
             f"{title}: {rows / MILLION:.1f} M rows, {summary['trace']['bytes'] / MILLION:.0f} MB\n"
-            f"  CPU over bare fetch {one.cpu / bare.cpu:.2f} ({one.cpu:.2f} s, {bare.cpu:.2f} s)\n"
-            f"  speed-up on 2 ranks {one.wall / two.wall:.2f} ({one.wall:.2f} s, {two.wall:.2f} s)\n"
+            f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
+            f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
             f"  peak memory {one.peak_mib:.0f} MiB on 1 rank, {two.peak_mib:.0f} MiB on 2\n"
             f"  phases on 1 rank: {phases_in_words(phases)}",
             flush=True,
@@ -145,7 +154,9 @@ class Benchmark:
         self.from_exports("Unique names", paths)
 
     def metrics(self):
-        paths = self.job("metrics", lambda f: inputs.metrics(f, self.sample("--lazy=false"), 16 * MILLION))
+        paths = self.job(
+            "metrics", lambda f: inputs.metrics(f, self.sample("--lazy=false"), 16 * MILLION)
+        )
         self.from_exports("GPU metrics", paths)
 
     def halo_reports(self):
@@ -157,7 +168,9 @@ class Benchmark:
                 lambda report=report: self.export(report, "alone.sqlite"),
                 lambda report=report: self.convert([report]),
             )
-            print(f"{report.name}: CPU over nsys export {ours.cpu / alone.cpu:.2f} ({ours.cpu:.2f} s, {alone.cpu:.2f} s)")
+            print(
+                f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}"
+            )
 
     def peer(self):
         if self.arguments.peer is None:
@@ -171,8 +184,13 @@ class Benchmark:
             ([self.arguments.report], "cuda_api_trace"),
         ):
             options = ["-t", categories, "--force-sqlite", "-c"] + ["-m"] * (len(reports) > 1)
-            theirs = measure([self.arguments.peer, *options, *reports, "peer"], env=os.environ | {"NSYS_HOME": home})
-            ours = medians(self.convert(reports, *options, ranks=2) for _ in range(self.arguments.runs))
+            theirs = measure(
+                [self.arguments.peer, *options, *reports, "peer"],
+                env=os.environ | {"NSYS_HOME": home},
+            )
+            ours = medians(
+                self.convert(reports, *options, ranks=2) for _ in range(self.arguments.runs)
+            )
             print(
                 f"{reports[0].name}: nsys2prv's time over ours {theirs.wall / ours.wall:.1f} "
                 f"({theirs.wall:.1f} s and {theirs.peak_mib:.0f} MiB, {ours.wall:.2f} s)"
@@ -180,7 +198,12 @@ class Benchmark:
 
     def scale(self):
         """Two cores cannot time this, so it is counted."""
-        for reports, ranks, steps in ((64, 4, 2000), (64, 16, 2000), (64, 64, 2000), (1024, 16, 100)):
+        for reports, ranks, steps in (
+            (64, 4, 2000),
+            (64, 16, 2000),
+            (64, 64, 2000),
+            (1024, 16, 100),
+        ):
             paths = self.job(f"ring{reports}", lambda f, r=reports, s=steps: inputs.ring(f, r, s))
             Path("loads.csv").unlink(missing_ok=True)
             self.convert(paths, ranks=ranks)
@@ -198,7 +221,9 @@ def phases_in_words(phases):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=lambda text: Path(text).resolve(), help="any report of CUDA and NVTX")
+    parser.add_argument(
+        "report", type=lambda text: Path(text).resolve(), help="any report of CUDA and NVTX"
+    )
     parser.add_argument("folder", type=Path, help="for inputs and outputs; it needs 20 GB")
     parser.add_argument("--build", type=Path, default=PROJECT / "build")
     parser.add_argument("--peer", type=Path, help="the nsys2prv program, to time it too")

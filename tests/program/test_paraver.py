@@ -1,5 +1,6 @@
 """Paraver's own reader, where its paramedir is on PATH."""
 
+import math
 import os
 import re
 import shutil
@@ -16,17 +17,34 @@ from traces import KERNEL
 pytestmark = pytest.mark.skipif(not shutil.which("paramedir"), reason="no paramedir on PATH")
 
 
-def time_by_row_and_value(trace):
+def time_by_row_and_value(trace, ending=".prv", window=(0, math.inf)):
     """What the CUDA activities view shows, and what paramedir says about it."""
     folder = trace.stem.parent
     view = PROJECT / "cfgs/views/cuda_activities.cfg"
-    command = ["paramedir", f"{trace.stem}.prv", view, folder / "view.csv"]
+    command = ["paramedir", f"{trace.stem}{ending}", view, folder / "view.csv"]
     result = run(command, env=os.environ | {"HOME": str(folder)})
     times = Counter()
     for line in (folder / "view.csv").read_text().splitlines():
-        row, _, length, value = line.split("\t")
-        times[tuple(map(int, row.split(".")[1:])), int(float(value))] += round(float(length))
+        row, *numbers = line.split("\t")
+        start, length, value = (round(float(number)) for number in numbers)
+        inside = min(start + length, window[1]) - max(start, window[0])
+        times[tuple(map(int, row.split(".")[1:])), value] += max(inside, 0)
     return times, result.stderr
+
+
+def test_a_cut_shows_that_window_of_the_whole_trace(convert, example):
+    whole, cut = convert(*example, out="whole"), convert("--time=8ms:13ms", *example, ranks=2)
+    wanted, _ = time_by_row_and_value(whole, window=(8_000_000, 13_000_000))
+    times, complaints = time_by_row_and_value(cut, window=(1, math.inf))
+    assert complaints == "" and +times == +wanted
+
+
+def test_a_compressed_trace_shows_the_same(convert, example):
+    trace = convert(*example)
+    wanted = time_by_row_and_value(trace)
+    (convert.folder / "out.prv").unlink()
+    assert convert.run("-z", *example, "out", ranks=3).returncode == 0
+    assert time_by_row_and_value(trace, ".prv.gz") == wanted
 
 
 def test_kernel_time_per_task_is_the_sum_that_sql_gives(convert, example):

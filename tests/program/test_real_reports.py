@@ -3,6 +3,7 @@
 They are sought in NSYS2PRV_SHARED, or else in a folder named shared beside the repository.
 """
 
+import gzip
 import os
 import sys
 from pathlib import Path
@@ -47,17 +48,24 @@ def files_of(name):
 @pytest.mark.parametrize("name", runs())
 def test_the_trace_holds_what_the_exports_hold(convert, nsys, name):
     inputs = files_of(name)
-    trace = convert(*inputs, ranks=2)
+    trace = convert("--keep-stages=kept", *inputs, ranks=2)
+    assert convert.run("-z", "kept", "packed", ranks=3).returncode == 0
 
     exports = [
         path
         if path.suffix == ".sqlite"
-        else export(nsys, path, convert.folder / f"{path.name}.sqlite")
+        else export(nsys, path, convert.folder / f"{path.name}.sqlite", "--include-json=true")
         for path in inputs
     ]
     checker = [sys.executable, SHARED / "tools/check-trace", "--only", CHECKED]
-    result = run([*checker, f"{trace.stem}.prv", *exports])
+    result = run([*checker, convert.folder / "packed.prv.gz", *exports])
     assert result.returncode == 0, result.stdout + result.stderr
+
+    # These exports have all tables, and ours only those that we need.
+    plain = output_bytes(trace.stem)
+    assert gzip.decompress((convert.folder / "packed.prv.gz").read_bytes()) == plain[".prv"]
+    from_exports = output_bytes(convert(*exports, out="exported").stem)
+    assert all(from_exports[ending] == plain[ending] for ending in (".prv", ".pcf", ".row"))
 
 
 @pytest.mark.parametrize("name", REFUSED)

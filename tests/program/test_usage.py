@@ -7,7 +7,7 @@ from exports import START_END, Export
 from running import PROJECT, run
 from traces import CUDA_CALL, ENDINGS, Trace
 
-PAGES = ("usage", "messages", "clocks")
+PAGES = ("usage", "messages", "clocks", "cutting")
 ONE_TABLE_OF_EACH_KIND = [
     "CUBLAS_EVENTS",
     "CUDNN_EVENTS",
@@ -112,7 +112,7 @@ def test_the_manual_names_every_option_and_summary_key(convert, example):
         return set().union(*map(keys, item)) if isinstance(item, list) else set()
 
     manual = "".join((PROJECT / f"docs/{page}.md").read_text() for page in PAGES)
-    summary_keys = {key for key in keys(convert(*example).summary) if key.islower()}
+    summary_keys = {key for key in keys(convert("--time=5ms:", *example).summary) if key.islower()}
     assert {key for key in summary_keys if f"`{key}`" not in manual} == set()
     options = set(re.findall(r"--[a-z-]+", convert.run("--help").stdout))
     assert {option for option in options if f"`{option}" not in manual} == set()

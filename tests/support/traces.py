@@ -185,5 +185,5 @@ class Trace:
             assert details == dict.fromkeys(opened, 0)
             name = value if lead in MEMORY_USAGE else self.value_labels[lead][value]
             self.intervals.append(Interval(start, time, name, row, lead, value, opened))
-        assert latest == self.end
+        assert latest == self.end or self.summary["cut"]
         assert not any(stacks.values()), "an interval is never closed"

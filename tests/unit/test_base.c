@@ -2,6 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/heap.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 static void assert_cleans_to(const char *text, const char *expected)
@@ -58,7 +59,26 @@ TEST(a_heap_orders_by_key_and_then_index)
     heap_free(&heap);
 }
 
-RUN_TESTS(cmocka_unit_test(control_characters_become_spaces),
+TEST(a_sort_orders_any_disorder)
+{
+    enum { COUNT = 3000 };
+    static struct keyed entries[COUNT];
+    static struct keyed spare[COUNT];
+    for (uint64_t reach = 1; reach < 100000; reach *= 3) {
+        size_t count = COUNT - reach % 1000;
+        for (size_t i = 0; i < count; i++)
+            entries[i] =
+                (struct keyed){{(int64_t)(i / 2 + hash_bytes(&i, sizeof i) % reach), 0}, count - i};
+        keyed_sort(entries, count, spare);
+        size_t sum = entries[0].index;
+        for (size_t i = 1; i < count; sum += entries[i++].index)
+            assert_true(keyed_precedes(&entries[i - 1], &entries[i]));
+        assert_int_equal(sum, count * (count + 1) / 2);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(a_sort_orders_any_disorder),
+          cmocka_unit_test(control_characters_become_spaces),
           cmocka_unit_test(only_valid_utf8_survives),
           cmocka_unit_test(a_dictionary_keeps_its_numbers_as_it_grows),
           cmocka_unit_test(a_heap_orders_by_key_and_then_index))

@@ -1,0 +1,121 @@
+"""Convert once, cut many times."""
+
+import os
+import shutil
+
+import pytest
+
+from exports import Export
+from traces import KERNEL, output_bytes
+
+NO_NSYS = "--nsys=/nonexistent"
+
+
+@pytest.fixture
+def reports(convert, example):
+    """Copies of the example, which have been staged in the folder named kept."""
+    copies = [convert.folder / path.name for path in example]
+    for path in example:
+        shutil.copy(path, convert.folder)
+    convert("--keep-stages=kept", *copies, out="first", ranks=3)
+    return copies
+
+
+def stamps(convert):
+    return {p.name: p.stat().st_mtime_ns for p in (convert.folder / "kept").glob("*.h5")}
+
+
+def redone(convert, before):
+    return {name for name, stamp in stamps(convert).items() if before.get(name) != stamp}
+
+
+def damage(stage, share):
+    content = bytearray(stage.read_bytes())
+    content[int(len(content) * share)] ^= 0x40
+    stage.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--time=6ms:15ms", "--min-duration=3us", "-N"],
+        ["-f", "halo exchange/7", "--ranks=0,3", "--drop-nvtx=time*", "--clock=wall"],
+    ],
+)
+def test_the_folder_gives_the_bytes_that_the_reports_give(convert, reports, options):
+    wanted = output_bytes(convert(*options, *reports, out="direct").stem)
+    for path in reports:
+        path.unlink()
+    (convert.folder / "kept").rename(convert.folder / "moved")
+    for ranks, memory in ((1, "192M"), (2, "64K"), (5, "1M")):
+        trace = convert(*options, f"--memory={memory}", "moved", ranks=ranks)
+        assert output_bytes(trace.stem) == wanted
+
+
+@pytest.mark.parametrize("categories", ["cuda_gpu_trace", "mpi", "nvtx,cuda"])
+def test_categories_are_chosen_from_the_folder(convert, reports, categories):
+    def events(trace):
+        return sorted((i.start, i.end, i.name, trace.row_labels[i.row]) for i in trace.intervals)
+
+    direct = convert("-t", categories, *reports, out="direct")
+    trace = convert("-t", categories, "kept", ranks=2)
+    assert events(trace) == events(direct)
+    assert (trace.arrows, trace.messages) == (direct.arrows, direct.messages)
+
+
+def test_only_stale_missing_and_damaged_stages_are_redone(convert, reports):
+    kept = convert.folder / "kept"
+    os.utime(reports[0], ns=(1, 1))
+    (kept / "rank1.sqlite.h5").rename(kept / "rank1.sqlite.h5.partial")  # as a killed job leaves it
+    damage(kept / "rank2.sqlite.h5", 0.5)
+    before = stamps(convert)
+    trace = convert("--keep-stages=kept", *reports, ranks=2)
+    assert redone(convert, before) == {f"rank{rank}.sqlite.h5" for rank in (0, 1, 2)}
+    assert output_bytes(trace.stem) == output_bytes(convert.folder / "first")
+    assert not list(kept.glob("*.partial"))
+
+
+def test_a_report_beside_the_folder_mends_it(convert, reports):
+    (convert.folder / "kept/rank1.sqlite.h5").unlink()
+    result = convert.run("kept", "out", ranks=2)
+    assert result.returncode == 3 and "rank1.sqlite.h5: this stage is missing" in result.stderr
+    for inputs in ([reports[1], "kept"], ["kept"]):
+        assert output_bytes(convert(*inputs).stem) == output_bytes(convert.folder / "first")
+
+
+@pytest.mark.parametrize("share", [0, 0.3, 0.6, 0.9, 0.99999])
+def test_a_damaged_stage_is_refused(convert, reports, share):
+    damage(convert.folder / "kept/rank3.sqlite.h5", share)
+    result = convert.run("kept", "out", ranks=2)
+    assert result.returncode == 3 and "rank3.sqlite.h5: this stage is damaged" in result.stderr
+
+
+def test_a_mistaken_command_leaves_the_folder_whole(convert, reports):
+    assert convert.run("--keep-stages=kept", "typo.sqlite", "out").returncode == 3
+    assert len(convert("kept").tasks) == 4
+
+
+def test_options_that_shape_a_stage(convert):
+    export = Export()
+    path = convert.save(export.kernel(1, 2, "f", demangledName=export.string("f<int>()")))
+    convert("--keep-stages=kept", path)
+    result = convert.run("--full-kernel-names", "kept", "out")
+    assert result.returncode == 2 and "made without --full-kernel-names" in result.stderr
+    assert convert("--full-kernel-names", "kept", path).spans(KERNEL) == [(1, 2, "f<int>()")]
+
+
+def test_reports_of_one_name(convert):
+    paths = [convert.folder / f"node{rank}/my report.sqlite" for rank in (0, 1)]
+    for rank, path in enumerate(paths):
+        path.parent.mkdir()
+        Export(pid=1 + rank, rank=rank).call(1, 2).save(path)
+    convert("--keep-stages=kept", *paths)
+    assert convert("kept", paths[1]).tasks == convert("kept").tasks == ["Rank 0", "Rank 1"]
+
+
+def test_fresh_stages_need_no_nsys(convert, recorder):
+    (report,) = recorder("sleep", after=["/bin/sleep", "0.01"], trace="osrt")
+    wanted = output_bytes(convert("--keep-stages=kept", report, out="first").stem)
+    for inputs in (["kept"], ["--keep-stages=kept", report]):
+        assert output_bytes(convert(NO_NSYS, *inputs).stem) == wanted
