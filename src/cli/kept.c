@@ -189,7 +189,7 @@ int kept_probe(struct input *input, const char *stage, const struct choices *cho
     int result = read_stage(stage, &report, input, error);
     if (result == 0 && !suits(&report.origin, choices))
         result =
-            fail(error, STATUS_USAGE,
+            fail(error, STATUS_INPUT,
                  "%s: this stage was made %s --full-kernel-names, and %s%s. Give the same options, "
                  "or the reports too.",
                  stage, report.origin.full_kernel_names ? "with" : "without",

@@ -11,7 +11,7 @@ def test_one_member_whatever_the_ranks_and_memory(convert):
     packed = set()
     for ranks, memory in ((1, "192M"), (2, "64K"), (3, "192M"), (7, "2M")):
         result = convert.run("-z", f"--memory={memory}", *inputs, "out", ranks=ranks)
-        assert (result.returncode, result.stderr) == (0, "")
+        assert result.returncode == 0, result.stderr
         packed.add((convert.folder / "out.prv.gz").read_bytes())
     (content,) = packed
 

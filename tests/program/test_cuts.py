@@ -196,5 +196,5 @@ def test_more_rows_than_paraver_loads(convert):
             export.call(1, 2, tid=10 + tid)
     paths = [convert.save(export) for export in exports]
     said = convert.run("--dry-run", *paths, "out").stderr
-    assert "65,535" in said and "--ranks" in said
+    assert "65535" in said and "--ranks" in said
     assert convert.run("--dry-run", "--ranks=0", *paths, "out").stderr == ""

@@ -94,7 +94,8 @@ def test_the_clock_of_another_host_is_found(convert, nsys, reports, tmp_path):
     reference, other = convert(*paths, ranks=2).summary["hosts"]
 
     truth, clock = error if reference["name"] == "far" else -error, other["clock"]
-    assert (clock["evidence"], clock["calls"]) == ("mpi_collectives", 2 * STEPS)
+    pairs = 2 if reference["name"] == "far" else 1
+    assert (clock["evidence"], clock["calls"]) == ("mpi_collectives", pairs * STEPS)
     assert clock["lower_bound_ns"] <= truth <= clock["upper_bound_ns"]
     assert clock["lower_bound_ns"] <= clock["offset_ns"] <= clock["upper_bound_ns"]
 

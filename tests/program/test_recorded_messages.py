@@ -88,7 +88,7 @@ def times_by_task(trace):
 
 
 def test_a_host_that_is_off_and_fast_is_corrected_to_a_microsecond(convert, halo):
-    first, second = halo("whole", "./halo_program", "20000")
+    first, second = halo("drifting", "./halo_program", "20000")
     truth = times_by_task(convert(first, second, out="truth"))
     trace = convert(first, on_another_host(second, convert.folder, 7 * 10**6, 40e-6), ranks=2)
 

@@ -93,6 +93,8 @@ def test_the_reference_lists_exactly_the_fixed_types_and_copy_kinds(convert):
     trace = convert(export)
 
     fixed = {number: label for number, label in trace.type_labels.items() if number < 10**8}
+    for number in [number for number, label in fixed.items() if label.endswith(", is 0")]:
+        assert fixed.pop(number) == f"{documented[number - 50]}, is 0"
     assert documented | {0: "End"} == fixed | trace.value_labels[63000001]
 
 
