@@ -168,9 +168,7 @@ class Benchmark:
                 lambda report=report: self.export(report, "alone.sqlite"),
                 lambda report=report: self.convert([report]),
             )
-            print(
-                f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}"
-            )
+            print(f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}")
 
     def peer(self):
         if self.arguments.peer is None:
