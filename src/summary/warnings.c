@@ -9,10 +9,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* By its tables, as cuts lower the counts of events. */
 static bool is_empty(const struct job *job, const struct job_report *member)
 {
-    return job->choices->subjects == 0 && member->report.samplings.count == 0 &&
-           report_event_count(&member->report) == 0;
+    for (size_t i = 0; i < member->report.tallies.count; i++) {
+        if (member->report.tallies.items[i].written > 0)
+            return false;
+    }
+    return job->choices->subjects == 0;
 }
 
 static bool lacks_start(const struct job *job, const struct job_report *member)

@@ -23,6 +23,7 @@ def assert_accounted(whole, cut):
     for counts in cut.summary["cut"]["removed"].values():
         events.update(counts)
     assert events == Counter(whole.summary["events"])
+    assert cut.summary["warnings"] == whole.summary["warnings"]
     messages = cut.summary["messages"]
     assert messages["drawn"] + messages["left_out"].get("cut", 0) == len(whole.messages)
 
