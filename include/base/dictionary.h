@@ -50,8 +50,10 @@ ALWAYS_INLINE uint64_t hash_bytes(const void *bytes, size_t size)
         memcpy(&word, rest, sizeof word);
         hash = hash_word(hash, word);
     }
-    for (word = 0; size > 0; size--)
+    for (word = 0; size > 0; size--) {
+        /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): it takes an int's bytes for garbage */
         word = word << 8 | rest[size - 1];
+    }
     return hash_word(hash_word(hash, word), 0);
 }
 

@@ -212,9 +212,11 @@ static bool move_towards(struct envelope *envelope, const int64_t *wishes, bool 
     }
     if (!settle(envelope, knots_apart, true))
         return false;
-    for (size_t i = 0; i < half; i++)
-        envelope->curves[i / envelope->knots].offsets[i % envelope->knots] +=
-            (envelope->limits[i] - envelope->limits[half + i]) / 2;
+    for (size_t host = 0, i = 0; host < envelope->hosts; host++) {
+        for (size_t knot = 0; knot < envelope->knots; knot++, i++)
+            envelope->curves[host].offsets[knot] +=
+                (envelope->limits[i] - envelope->limits[half + i]) / 2;
+    }
     return true;
 }
 

@@ -130,7 +130,8 @@ static void lay_knots(struct fitting *fitting, const int64_t *offsets)
                                   GREATER(whole.end, capture.end + offsets[i])};
     }
     whole = whole.start <= whole.end ? whole : (struct span){0, 0};
-    int64_t most = (int64_t)LESSER(GREATER(ALL_KNOTS / envelope->hosts, FEWEST_KNOTS), MOST_KNOTS);
+    size_t share = ALL_KNOTS / GREATER(envelope->hosts, 1);
+    int64_t most = (int64_t)LESSER(GREATER(share, FEWEST_KNOTS), MOST_KNOTS);
     int shift = SMALLEST_SHIFT;
     while (((whole.end - whole.start) >> shift) + 2 > most)
         shift++;
