@@ -1,6 +1,7 @@
 """Runs the converter and the tools around it. CTest says where they are."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +13,7 @@ PROGRAM = os.environ["NSYS2PRV_PROGRAM"]
 MPIEXEC = os.environ["NSYS2PRV_MPIEXEC"]
 PROJECT = Path(__file__).resolve().parents[2]
 TIME_LIMIT = 300
+PROGRESS_LINE = re.compile(r"^\[ *\d+ s\] .*\n", re.MULTILINE)
 
 
 def find_nsys():
@@ -60,6 +62,8 @@ class Converter:
     def run(self, *arguments, ranks=None, env=None):
         command = [*launcher(ranks), PROGRAM, *map(self.save, arguments)]
         self.result = run(command, cwd=self.folder, env=os.environ | (env or {}))
+        # Whether progress shows depends on the machine's speed.
+        self.result.stderr = PROGRESS_LINE.sub("", self.result.stderr)
         return self.result
 
     def __call__(self, *inputs, out="out", **options):
