@@ -100,7 +100,7 @@ int main(int count, char **arguments)
     MPI_Init(&count, &arguments);
     static struct run run;
     run.team = team_of(MPI_COMM_WORLD);
-    memory_on_exhaustion(abort_run, &run);
+    memory_initialize(abort_run, &run);
     json_set_alloc_funcs(memory_allocate, free);
     pulse_catch_signals();
     h5_initialize();

@@ -17,8 +17,8 @@
 
 #define ALLOCATES __attribute__((returns_nonnull, warn_unused_result))
 
-/* Sets what is done, before the process exits, when memory runs out. */
-void memory_on_exhaustion(void (*last_resort)(void *context), void *context);
+/* `last_resort` is called, before the process exits, when memory runs out. */
+void memory_initialize(void (*last_resort)(void *context), void *context);
 
 ALLOCATES void *memory_allocate(size_t size);
 ALLOCATES void *memory_zeroed(size_t count, size_t size);

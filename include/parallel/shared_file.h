@@ -21,6 +21,15 @@ MUST_CHECK int shared_file_create(struct shared_file *file, const struct team *t
 /* Adds every rank's bytes, in order of rank. */
 MUST_CHECK int shared_file_append(struct shared_file *file, const struct buffer *bytes);
 
+/* The same in two steps, between which a rank may work alone. The caller agrees on failure. */
+struct file_place {
+    int64_t offset;
+    int64_t largest_size; /* of any rank */
+};
+struct file_place shared_file_reserve(struct shared_file *file, size_t size);
+void shared_file_write(struct shared_file *file, struct file_place place,
+                       const struct buffer *bytes);
+
 /* Call it if the file was created, after a failure too. */
 MUST_CHECK int shared_file_close(struct shared_file *file);
 

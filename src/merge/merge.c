@@ -50,13 +50,24 @@ static void end_block(struct merge *merge)
     }
 }
 
-static int write_text(struct merge *merge)
+/* A node writes to a file for one rank at a time, so half of the ranks read first. */
+static int write_text_and_refill(struct merge *merge)
 {
-    end_block(merge);
-    int result = merge->gzip != NULL ? gzip_append(merge->gzip)
-                                     : shared_file_append(merge->file, &merge->text);
-    merge->text.size = 0;
-    return result;
+    bool filled = true;
+    if (merge->gzip != NULL) {
+        end_block(merge);
+        filled = gzip_append(merge->gzip) == 0 && window_fill(&merge->window) == 0;
+    } else {
+        struct file_place place = shared_file_reserve(merge->file, merge->text.size);
+        bool reads_first = merge->team->rank % 2 == 1;
+        if (reads_first)
+            filled = window_fill(&merge->window) == 0;
+        shared_file_write(merge->file, place, &merge->text);
+        if (!reads_first)
+            filled = window_fill(&merge->window) == 0;
+        merge->text.size = 0;
+    }
+    return team_agree(merge->team, merge->file->error) == 0 && filled ? 0 : -1;
 }
 
 static void format_slice(struct merge *merge)
@@ -96,18 +107,17 @@ static int write_rounds(struct merge *merge, struct progress *progress)
     progress_phase(progress, "writing the trace", total, "records");
 
     int64_t written = 0;
-    for (int64_t skipped = 0; written + skipped < total;) {
-        bool filled = window_fill(&merge->window) == 0;
-        if (team_agree(merge->team, merge->file->error) < 0 || !filled)
+    while (true) {
+        if (write_text_and_refill(merge) < 0)
             return -1;
-        skipped = team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
+        int64_t done = written + team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
+        progress_set(progress, done);
+        if (done == total)
+            break;
         written += slices_cut(merge->team, &merge->window, &merge->slicing);
         if (exchange_slices(merge) < 0)
             return -1;
         format_slice(merge);
-        if (write_text(merge) < 0)
-            return -1;
-        progress_set(progress, written + skipped);
     }
     if (written == 0)
         return fail(merge->file->error, STATUS_USAGE,
@@ -171,7 +181,8 @@ int merge_stages(struct job *job, struct shared_file *file, struct merge_setting
                               (size_t)merge.slicing.block);
     bool opened = window_open(&merge.window, job, capacity, settings.memory / BYTES_PER_RECORD,
                               file->error) == 0;
-    bool written = write_text(&merge) == 0 && opened && write_rounds(&merge, progress) == 0;
+    bool written =
+        team_agree(team, file->error) == 0 && opened && write_rounds(&merge, progress) == 0;
     if (written)
         share_counts(team, job);
 

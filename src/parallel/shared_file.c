@@ -78,24 +78,35 @@ static void write_piece(struct shared_file *file, int64_t offset, const char *by
         fail_writing(file, "only a part was written");
 }
 
-int shared_file_append(struct shared_file *file, const struct buffer *bytes)
+struct file_place shared_file_reserve(struct shared_file *file, size_t size)
 {
-    int64_t size = (int64_t)bytes->size;
-    int64_t before = size;
+    int64_t before = (int64_t)size;
     team_sum_before(file->team, &before, 1);
-    int64_t extent[] = {size, before + size};
+    int64_t extent[] = {(int64_t)size, before + (int64_t)size};
     team_reduce(file->team, MPI_MAX, extent, COUNT_OF(extent));
-    int64_t largest = extent[0];
-    int64_t total = extent[1];
+    struct file_place place = {.offset = file->size + before, .largest_size = extent[0]};
+    file->size += extent[1];
+    return place;
+}
 
-    for (int64_t done = 0; file->handle != MPI_FILE_NULL && done < largest; done += LARGEST_WRITE) {
+void shared_file_write(struct shared_file *file, struct file_place place,
+                       const struct buffer *bytes)
+{
+    if (file->handle == MPI_FILE_NULL)
+        return;
+    int64_t size = (int64_t)bytes->size;
+    for (int64_t done = 0; done < place.largest_size; done += LARGEST_WRITE) {
         int piece = (int)GREATER(LESSER(size - done, LARGEST_WRITE), 0);
-        write_piece(file, file->size + before + done, piece > 0 ? bytes->bytes + done : "", piece);
+        write_piece(file, place.offset + done, piece > 0 ? bytes->bytes + done : "", piece);
     }
     /* A hint, which leaves little for the final sync to wait for. */
     if (file->descriptor >= 0 && size > 0)
-        sync_file_range(file->descriptor, file->size + before, size, SYNC_FILE_RANGE_WRITE);
-    file->size += total;
+        sync_file_range(file->descriptor, place.offset, size, SYNC_FILE_RANGE_WRITE);
+}
+
+int shared_file_append(struct shared_file *file, const struct buffer *bytes)
+{
+    shared_file_write(file, shared_file_reserve(file, bytes->size), bytes);
     return team_agree(file->team, file->error);
 }
 

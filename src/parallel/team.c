@@ -3,6 +3,7 @@
 #include "base/pulse.h"
 
 #include <limits.h>
+#include <sched.h>
 #include <string.h>
 #include <time.h>
 
@@ -42,18 +43,25 @@ int team_check_launch(const struct team *team, bool *silent, struct error *error
     return 0;
 }
 
+/* Sleeps are a small part of the time waited so far. A rank thus wakes little too late, and its
+ * partners, who wait for it in turn, do not fall asleep themselves. */
 void team_wait(MPI_Request *request)
 {
-    enum { SHORTEST_SLEEP_NS = 20000, LONGEST_SLEEP_NS = 1000000, TESTS_PER_SLEEP = 64 };
-    for (long sleep = SHORTEST_SLEEP_NS;; sleep = LESSER(2 * sleep, LONGEST_SLEEP_NS)) {
+    enum { SHORTEST_SLEEP_NS = 50000, LONGEST_SLEEP_NS = 1000000, TESTS_PER_PAUSE = 64 };
+    static const double SLEEP_NS_PER_SECOND_WAITED = 1e8;
+    for (double started = seconds_now();;) {
         /* A transfer only moves while it is tested, so a rank tests many times when awake. */
-        for (int tests = 0, done = 0; tests < TESTS_PER_SLEEP; tests++) {
+        for (int tests = 0, done = 0; tests < TESTS_PER_PAUSE; tests++) {
             MPI_Test(request, &done, MPI_STATUS_IGNORE);
             if (done)
                 return;
         }
         pulse_idle();
-        nanosleep(&(struct timespec){.tv_nsec = sleep}, NULL);
+        long sleep = (long)((seconds_now() - started) * SLEEP_NS_PER_SECOND_WAITED);
+        if (sleep < SHORTEST_SLEEP_NS)
+            sched_yield();
+        else
+            nanosleep(&(struct timespec){.tv_nsec = LESSER(sleep, LONGEST_SLEEP_NS)}, NULL);
     }
 }
 
