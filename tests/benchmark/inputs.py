@@ -26,6 +26,12 @@ COLUMNS = {
 } | {f"MPI_{kind}_EVENTS": MPI for kind in ("P2P", "START_WAIT", "COLLECTIVES", "OTHER")}
 
 
+def tables_of(database):
+    return [
+        name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+    ]
+
+
 def columns_of(database, table):
     return [name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", [table])]
 
@@ -48,15 +54,12 @@ def counting(times):
 
 def repeat_cuda(database, rows):
     """Keeps only the CUDA rows, and repeats them one after another in time."""
-    for (table,) in database.execute(
-        "SELECT name FROM sqlite_master WHERE type = 'table'"
-    ).fetchall():
+    for table in tables_of(database):
         has_times = {"start", "timestamp"} & set(columns_of(database, table))
         if has_times and table not in (*CUDA_TABLES, "NVTX_EVENTS"):
             database.execute(f"DROP TABLE {table}")
     database.execute("DELETE FROM NVTX_EVENTS")
-    for table in ("MPI_RANKS", "ThreadNames"):
-        database.execute(f"DROP TABLE IF EXISTS {table}")
+    database.execute("DROP TABLE IF EXISTS MPI_RANKS")
     tables = [table for table in CUDA_TABLES if columns_of(database, table)]
     once = sum(database.execute(f"SELECT count(*) FROM {t}").fetchone()[0] for t in tables)
     length, ids = database.execute(f"SELECT max(end), max(correlationId) FROM {CALLS}").fetchone()
@@ -92,6 +95,14 @@ def add_metrics(database, rows):
     )
 
 
+def raise_pids(database, amount):
+    """nsys2prv tells processes apart by their pids alone."""
+    units = {"globalTid": 1 << 24, "globalPid": 1 << 24, "pid": 1, "processId": 1}
+    for table in tables_of(database):
+        for column in units.keys() & columns_of(database, table):
+            database.execute(f"UPDATE {table} SET {column} = {column} + {amount * units[column]}")
+
+
 def on_hosts(first, fill):
     """Fills the first export, and copies it to further hosts."""
     with closing(sqlite3.connect(first)) as database, database:
@@ -102,6 +113,7 @@ def on_hosts(first, fill):
         with closing(sqlite3.connect(copy)) as database, database:
             query = "UPDATE TARGET_INFO_SYSTEM_ENV SET value = ? WHERE name = 'Hostname'"
             database.execute(query, [f"host{host}"])
+            raise_pids(database, host)
 
 
 def cuda(folder, sample, rows):

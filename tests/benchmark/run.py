@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -104,10 +105,20 @@ class Benchmark:
             [*launcher, self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"]
         )
 
-    def fetch(self, paths):
+    def fetch(self, paths, processes=1):
         program = self.build / "tests/bare_fetch"
-        costs = [measure([program, path, *inputs.fetch_queries(path)]) for path in paths]
-        return Cost(sum(c.wall for c in costs), sum(c.cpu for c in costs), 0)
+        commands = [[program, path, *inputs.fetch_queries(path)] for path in paths]
+        started = time.monotonic()
+        with ThreadPoolExecutor(processes) as pool:
+            cpu = sum(cost.cpu for cost in pool.map(measure, commands))
+        return Cost(time.monotonic() - started, cpu, 0)
+
+    def write_as_much(self):
+        size = Path("out.prv").stat().st_size
+        command = ["dd", "if=/dev/zero", "of=zeros", "bs=4M", f"count={size >> 22}", "conv=fsync"]
+        cost = measure(command)
+        Path("zeros").unlink()
+        return cost
 
     def side_by_side(self, *works, runs=None):
         rounds = [[work() for work in works] for _ in range(runs or self.arguments.runs)]
@@ -115,10 +126,12 @@ class Benchmark:
 
     def from_exports(self, title, paths, runs=None):
         """Returns the CPU time a row."""
-        bare, two, one = self.side_by_side(
+        bare_two, bare, two, one, disk = self.side_by_side(
+            lambda: self.fetch(paths, processes=2),
             lambda: self.fetch(paths),
             lambda: self.convert(paths, ranks=2),
             lambda: self.convert(paths),
+            self.write_as_much,
             runs=runs,
         )
         summary = json.loads(Path("out.summary.json").read_text())
@@ -130,15 +143,19 @@ class Benchmark:
             f"{title}: {rows / MILLION:.1f} M rows, {summary['trace']['bytes'] / MILLION:.0f} MB\n"
             f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
             f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
+            f"  the machine's own: bare fetch on 2 cores {ratio(bare.wall, bare_two.wall)}; "
+            f"{disk.wall:.2f} s to write the trace's bytes\n"
             f"  peak memory {one.peak_mib:.0f} MiB on 1 rank, {two.peak_mib:.0f} MiB on 2\n"
             f"  phases on 1 rank: {phases_in_words(phases)}",
             flush=True,
         )
         return one.cpu / rows
 
+    def cuda_exports(self):
+        return self.job("cuda", lambda folder: inputs.cuda(folder, self.sample(), 4 * MILLION))
+
     def cuda(self):
-        paths = self.job("cuda", lambda folder: inputs.cuda(folder, self.sample(), 4 * MILLION))
-        self.seconds_a_row = self.from_exports("CUDA", paths)
+        self.seconds_a_row = self.from_exports("CUDA", self.cuda_exports())
 
     def large(self):
         paths = self.job("large", lambda folder: inputs.cuda(folder, self.sample(), 40 * MILLION))
@@ -170,29 +187,40 @@ class Benchmark:
             )
             print(f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}")
 
-    def peer(self):
-        if self.arguments.peer is None:
-            return
+    def against_peer(self, title, theirs, ours, *options):
         home = self.folder / "nsys-home"
         (home / "bin").mkdir(parents=True, exist_ok=True)
         (home / "bin/nsys").unlink(missing_ok=True)
         (home / "bin/nsys").symlink_to(self.nsys)
-        for reports, categories in (
-            (self.halo_reports(), "mpi_event_trace,nvtx_pushpop_trace"),
-            ([self.arguments.report], "cuda_api_trace"),
-        ):
-            options = ["-t", categories, "--force-sqlite", "-c"] + ["-m"] * (len(reports) > 1)
-            theirs = measure(
-                [self.arguments.peer, *options, *reports, "peer"],
-                env=os.environ | {"NSYS_HOME": home},
-            )
-            ours = medians(
-                self.convert(reports, *options, ranks=2) for _ in range(self.arguments.runs)
-            )
-            print(
-                f"{reports[0].name}: nsys2prv's time over ours {theirs.wall / ours.wall:.1f} "
-                f"({theirs.wall:.1f} s and {theirs.peak_mib:.0f} MiB, {ours.wall:.2f} s)"
-            )
+        options = ("-t", "cuda_api_trace", *options)
+        peer = measure(
+            [self.arguments.peer, *options, *theirs, "out"],
+            cwd="peer",
+            env=os.environ | {"NSYS_HOME": home},
+        )
+        (own,) = self.side_by_side(lambda: self.convert(ours, *options, ranks=2))
+        print(
+            f"{title}: nsys2prv's time over ours {ratio(peer.wall, own.wall)}, "
+            f"in {peer.peak_mib:.0f} MiB",
+            flush=True,
+        )
+
+    def peer(self):
+        """nsys2prv needs CUDA calls. It takes only reports, but reuses an export of their name."""
+        if self.arguments.peer is None:
+            return
+        shutil.rmtree("peer", ignore_errors=True)
+        Path("peer").mkdir()
+        report = self.arguments.report
+        self.against_peer(report.name, [report], [report])
+
+        exports = self.cuda_exports()
+        stand_ins = [self.folder / "peer" / f"{path.stem}.nsys-rep" for path in exports]
+        for path, stand_in in zip(exports, stand_ins, strict=True):
+            stand_in.touch()
+            shutil.copyfile(path, stand_in.with_suffix(".sqlite"))
+        self.against_peer("CUDA, from exports", stand_ins, exports, "-m")
+        shutil.rmtree("peer")
 
     def scale(self):
         """Two cores cannot time this, so it is counted."""
