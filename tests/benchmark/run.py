@@ -5,6 +5,7 @@ import argparse
 import csv
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -100,10 +101,10 @@ class Benchmark:
     def convert(self, paths, *options, ranks=1):
         for earlier in ("timings.csv", "out.prv", "out.prv.gz"):
             Path(earlier).unlink(missing_ok=True)
-        launcher = [self.settings["TEST_MPIEXEC"], "-n", ranks]
-        return measure(
-            [*launcher, self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"]
-        )
+        command = [self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"]
+        # Through a script, as MPICH's mpiexec crashes on a thousand arguments.
+        Path("convert.sh").write_text(f"exec {shlex.join(map(str, command))}\n")
+        return measure([self.settings["TEST_MPIEXEC"], "-n", ranks, "sh", "convert.sh"])
 
     def fetch(self, paths, processes=1):
         program = self.build / "tests/bare_fetch"
@@ -229,6 +230,7 @@ class Benchmark:
             (64, 16, 2000),
             (64, 64, 2000),
             (1024, 16, 100),
+            (1024, 64, 100),
         ):
             paths = self.job(f"ring{reports}", lambda f, r=reports, s=steps: inputs.ring(f, r, s))
             Path("loads.csv").unlink(missing_ok=True)
