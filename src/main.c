@@ -24,6 +24,8 @@ static int agree(struct run *run)
     if (agree_on_job(&run->team, run->plan.paths, run->stage_paths, run->plan.count, &run->job,
                      &run->error) < 0)
         return -1;
+    if (run->plan.folder_is_input && plan_list_stages(&run->plan, &run->team, &run->error) < 0)
+        return -1;
     if (team_leads(&run->team))
         run_print_early_warnings(run);
     if (agree_on_messages_and_clocks(&run->team, &run->job, scratch, &run->error) < 0)

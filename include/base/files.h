@@ -13,6 +13,9 @@ char *folder_make_unique(const char *prefix);
 /* Removes the folder and all in it, as far as possible. Follows no links. */
 void folder_remove(const char *path);
 
+/* A new string of clean text that is the same however the path is spelt, if the file exists. */
+char *path_identity(const char *path);
+
 /* These write through to the disk. */
 MUST_CHECK int file_write(const char *path, const struct buffer *contents);
 MUST_CHECK int file_append(const char *path, const struct buffer *contents);

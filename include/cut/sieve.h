@@ -7,8 +7,8 @@
 struct sieve {
     const struct job *job;
     const struct job_report *member;
-    bool *wanted;          /* per layout: by --trace */
-    int64_t *last_samples; /* per row: the time of the last that was kept */
+    bool *wanted;                   /* per layout: by --trace */
+    struct sieved_samples *samples; /* per row */
 };
 
 void sieve_init(struct sieve *sieve, const struct job *job, const struct job_report *member);

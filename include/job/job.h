@@ -53,10 +53,10 @@ struct job_report {
 
 struct node {
     const char *name;
-    uint32_t number; /* in the trace, from 1; 0 if it is cut */
-    uint32_t first_task;
-    uint32_t cpu_count; /* one CPU for each row, as Extrae has it */
-    int64_t wall_step;  /* by which its wall clock was set between the starts of two captures */
+    uint32_t number;     /* in the trace, from 1; 0 if it is cut */
+    uint32_t first_task; /* of those shown, if any is */
+    uint32_t cpu_count;  /* one CPU for each row, as Extrae has it */
+    int64_t wall_step;   /* by which its wall clock was set between the starts of two captures */
 };
 
 struct task {
@@ -89,7 +89,7 @@ struct job_gpu {
     uint32_t node;
     int64_t number; /* on its node */
     const struct gpu *recorded;
-    uint32_t user; /* the first task with a stream on it, or NO_INDEX */
+    uint32_t user; /* the first task with a stream on it, a shown one if any is; or NO_INDEX */
     bool has_rows, assumed;
 };
 

@@ -109,7 +109,7 @@ extern const char *const SHORTFALL_KEYS[SHORTFALL_COUNT];
 
 /* What a stage was made from, and how. */
 struct origin {
-    char *path, *converter;
+    char *path, *real_path, *converter;
     int64_t size, modified;
     char *rank_variable; /* or empty */
     bool full_kernel_names;

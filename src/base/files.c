@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -64,4 +66,12 @@ int file_write(const char *path, const struct buffer *contents)
 int file_append(const char *path, const struct buffer *contents)
 {
     return write_and_close(fopen(path, "a"), contents);
+}
+
+char *path_identity(const char *path)
+{
+    char *real = realpath(path, NULL);
+    char *identity = text_clean(real != NULL ? real : path);
+    free(real);
+    return identity;
 }

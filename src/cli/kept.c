@@ -58,6 +58,51 @@ static void append_path(struct buffer *paths, const char *folder, const char *na
     buffer_append(paths, "", 1);
 }
 
+/* The report must be freed, whatever the result. */
+static int read_stage(const char *stage, struct report *report, struct input *input,
+                      struct error *error)
+{
+    struct stat status;
+    struct buffer text = {0};
+    struct error cause = {0};
+    bool found = stat(stage, &status) == 0;
+    bool readable = found && stage_read_text(stage, STAGE_DESCRIPTION, &text, &cause) == 0;
+    readable = description_read(report, buffer_string(&text), text.size) == 0 && readable;
+    buffer_free(&text);
+    if (cause.status == STATUS_INPUT) /* of another version */
+        return fail(error, STATUS_INPUT, "%s", cause.message);
+    if (!readable)
+        return found ? kept_refuse_damaged(stage, error)
+                     : fail(error, STATUS_INPUT,
+                            "%s: this stage is missing, as after a conversion that was stopped. "
+                            "Give the reports too, to make it again.",
+                            stage);
+    *input = (struct input){.size = status.st_size, .kind = INPUT_STAGE};
+    return 0;
+}
+
+enum owner { OWNER_UNKNOWN, OWNER_THIS_REPORT, OWNER_ANOTHER };
+
+/* A report that is gone from its place, and has the same size and time, was moved. */
+static enum owner owner_of(const char *folder, const char *name, const char *real_path)
+{
+    char *stage = format_string("%s/%s", folder, name);
+    struct report staged;
+    struct input report = {0};
+    enum owner owner = OWNER_UNKNOWN;
+    if (read_stage(stage, &staged, &(struct input){0}, &(struct error){0}) == 0) {
+        const struct origin *origin = &staged.origin;
+        bool moved = access(origin->real_path, F_OK) != 0 &&
+                     input_probe(&report, real_path, &(struct error){0}) == 0 &&
+                     report.size == origin->size && report.modified == origin->modified;
+        owner =
+            moved || strcmp(origin->real_path, real_path) == 0 ? OWNER_THIS_REPORT : OWNER_ANOTHER;
+    }
+    report_free(&staged);
+    free(stage);
+    return owner;
+}
+
 /* A stage is named for its report, and for the report's whole path only where two share a name. */
 static void name_stages(const char *folder, char *const *reports, size_t count,
                         const struct dictionary *listed, struct dictionary *named,
@@ -72,16 +117,21 @@ static void name_stages(const char *folder, char *const *reports, size_t count,
     }
     for (size_t i = 0; i < count; i++) {
         char *stem = plain_name(reports[i]);
-        char *name =
-            format_string("%s.%016" PRIx64 ".h5", stem, hash_bytes(reports[i], strlen(reports[i])));
-        if (uses[dictionary_find(&stems, stem, strlen(stem))] == 1 &&
-            dictionary_find(listed, name, strlen(name) + 1) == NO_INDEX) {
-            free(name);
-            name = format_string("%s.h5", stem);
-        }
+        char *real_path = path_identity(reports[i]);
+        char *plain = format_string("%s.h5", stem);
+        char *hashed =
+            format_string("%s.%016" PRIx64 ".h5", stem, hash_bytes(real_path, strlen(real_path)));
+        bool shared = uses[dictionary_find(&stems, stem, strlen(stem))] > 1 ||
+                      dictionary_find(listed, hashed, strlen(hashed) + 1) != NO_INDEX;
+        enum owner owner = owner_of(folder, plain, real_path);
+        bool is_free = owner == OWNER_UNKNOWN ? !shared : owner == OWNER_THIS_REPORT;
+        bool taken = dictionary_find(named, plain, strlen(plain) + 1) != NO_INDEX;
+        const char *name = is_free && !taken ? plain : hashed;
         dictionary_add(named, name, strlen(name) + 1);
         append_path(paths, folder, name);
-        free(name);
+        free(hashed);
+        free(plain);
+        free(real_path);
         free(stem);
     }
     dictionary_free(&stems);
@@ -113,8 +163,27 @@ static int fail_keeping(const char *path, struct error *error)
                 strerror(errno));
 }
 
+static void warn_of_stages_left_out(const char *folder, char *const *stages, size_t count)
+{
+    struct dictionary listed = {0};
+    if (read_list(folder, &listed, &(struct error){0}) == 0) {
+        size_t left_out = dictionary_count(&listed);
+        for (size_t i = 0; i < count; i++) {
+            const char *name = strrchr(stages[i], '/') + 1;
+            left_out -= dictionary_find(&listed, name, strlen(name) + 1) != NO_INDEX;
+        }
+        if (left_out > 0)
+            fprintf(stderr,
+                    "nsys2prv-mpi: warning: %s: %zu of its stages are no longer part of its job. "
+                    "To add reports to a job, give the folder as an input beside them.\n",
+                    folder, left_out);
+    }
+    dictionary_free(&listed);
+}
+
 int kept_prepare(const char *folder, char *const *stages, size_t count, struct error *error)
 {
+    warn_of_stages_left_out(folder, stages, count);
     struct buffer list = {0};
     for (size_t i = 0; i < count; i++)
         buffer_printf(&list, "%s\n", strrchr(stages[i], '/') + 1);
@@ -137,29 +206,6 @@ int kept_refuse_damaged(const char *stage, struct error *error)
         error, STATUS_INPUT,
         "%s: this stage is damaged. Copy it again, or give its report too, to make it again.",
         stage);
-}
-
-/* The report must be freed, whatever the result. */
-static int read_stage(const char *stage, struct report *report, struct input *input,
-                      struct error *error)
-{
-    struct stat status;
-    struct buffer text = {0};
-    struct error cause = {0};
-    bool found = stat(stage, &status) == 0;
-    bool readable = found && stage_read_text(stage, STAGE_DESCRIPTION, &text, &cause) == 0;
-    readable = description_read(report, buffer_string(&text), text.size) == 0 && readable;
-    buffer_free(&text);
-    if (cause.status == STATUS_INPUT) /* of another version */
-        return fail(error, STATUS_INPUT, "%s", cause.message);
-    if (!readable)
-        return found ? kept_refuse_damaged(stage, error)
-                     : fail(error, STATUS_INPUT,
-                            "%s: this stage is missing, as after a conversion that was stopped. "
-                            "Give the reports too, to make it again.",
-                            stage);
-    *input = (struct input){.size = status.st_size, .kind = INPUT_STAGE};
-    return 0;
 }
 
 static bool suits(const struct origin *origin, const struct choices *choices)

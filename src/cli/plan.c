@@ -5,6 +5,7 @@
 #include "source/nsys.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* Roughly: a report is compressed, and must be exported first. */
 enum { REPORT_WORK_PER_BYTE = 10 };
@@ -65,13 +66,22 @@ void plan_deal(const struct input *inputs, size_t count, int rank_count, int *ow
     heap_free(&idlest);
 }
 
+static bool is_same_folder(const char *first, const char *second)
+{
+    struct stat a;
+    struct stat b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 /* Returns the argument that is a folder of stages, or NO_INDEX. A second one is refused as a
  * folder. */
 static int64_t find_folder(const struct options *options)
 {
     for (size_t i = 0; i < options->input_count; i++) {
         if (kept_is_folder(options->inputs[i]) &&
-            (options->keep_stages == NULL || strcmp(options->keep_stages, options->inputs[i]) == 0))
+            (options->keep_stages == NULL ||
+             is_same_folder(options->keep_stages, options->inputs[i])))
             return (int64_t)i;
     }
     return NO_INDEX;
@@ -83,6 +93,7 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
 {
     int64_t given = team_leads(team) ? find_folder(options) : 0;
     team_broadcast(team, &given, sizeof given);
+    plan->folder_is_input = given != NO_INDEX;
     plan->kept_folder = given != NO_INDEX ? options->inputs[given] : options->keep_stages;
     plan->paths = memory_zeroed(options->input_count, sizeof *plan->paths);
     for (size_t i = 0; i < options->input_count; i++) {
@@ -93,8 +104,8 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
     struct buffer own = {0};
     int result = 0;
     if (team_leads(team) && plan->kept_folder != NULL)
-        result =
-            kept_list(plan->kept_folder, given != NO_INDEX, plan->paths, plan->count, &own, error);
+        result = kept_list(plan->kept_folder, plan->folder_is_input, plan->paths, plan->count, &own,
+                           error);
     result |= team_share(team, &own, &plan->kept_storage, error);
     buffer_free(&own);
 
@@ -111,6 +122,13 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
         plan->count = kept.count;
     }
     return result;
+}
+
+int plan_list_stages(const struct plan *plan, const struct team *team, struct error *error)
+{
+    bool lists = team_leads(team) && plan->kept_folder != NULL && plan->paths[0] != NULL;
+    int result = lists ? kept_prepare(plan->kept_folder, plan->kept_paths, plan->count, error) : 0;
+    return team_agree(team, error) | result;
 }
 
 int plan_make(struct plan *plan, const struct team *team, const struct options *options,
@@ -136,9 +154,7 @@ int plan_make(struct plan *plan, const struct team *team, const struct options *
         return -1;
 
     /* Last, so that a mistaken command leaves the folder as it was. */
-    bool lists = team_leads(team) && plan->kept_folder != NULL && plan->paths[0] != NULL;
-    int result = lists ? kept_prepare(plan->kept_folder, plan->kept_paths, count, error) : 0;
-    return team_agree(team, error) | result;
+    return plan->folder_is_input ? 0 : plan_list_stages(plan, team, error);
 }
 
 void plan_free(struct plan *plan)

@@ -37,6 +37,10 @@ static int translate(struct run *run, size_t input, const char *export_path, con
         choices.subjects = 0;
         choices.thread_names = true;
     }
+    /* -f must find its range, though --trace may leave NVTX out of the trace. */
+    if (choices.subjects != 0 && choices.cuts.range.name != NULL &&
+        choices_add_subjects(&choices, "nvtx", &run->error) < 0)
+        return -1;
     struct database database;
     int result = database_open(&database, export_path, run->plan.paths[input], &run->error);
     if (result == 0)

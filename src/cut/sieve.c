@@ -1,10 +1,17 @@
 #include "cut/sieve.h"
 
+/* Times, or 0 for none. */
+struct sieved_samples {
+    int64_t last_kept;
+    int64_t last_before_end, first_after_end; /* of the window */
+};
+
 void sieve_init(struct sieve *sieve, const struct job *job, const struct job_report *member)
 {
     const struct catalog *catalog = &member->report.catalog;
-    *sieve = (struct sieve){job, member, memory_zeroed(catalog->layouts.count, sizeof(bool)),
-                            memory_zeroed(member->report.rows.count, sizeof(int64_t))};
+    *sieve =
+        (struct sieve){job, member, memory_zeroed(catalog->layouts.count, sizeof(bool)),
+                       memory_zeroed(member->report.rows.count, sizeof(struct sieved_samples))};
     for (uint32_t i = 0; i < catalog->layouts.count; i++)
         sieve->wanted[i] = choices_want_type(job->choices, catalog_lead_type(catalog, i));
 }
@@ -30,12 +37,22 @@ static enum cut_reason judge_arrow(const struct sieve *sieve, const struct recor
                                                                        : CUT_REASON_COUNT;
 }
 
+/* A sample describes the period before it, so the first after the window holds its last values. */
 static enum cut_reason judge_sample(struct sieve *sieve, const struct record *record, int64_t time)
 {
-    int64_t *last = &sieve->last_samples[record->row];
-    if (*last != 0 && time != *last && time - *last < sieve->job->choices->cuts.metrics_every)
+    struct sieved_samples *row = &sieve->samples[record->row];
+    if (time >= sieve->job->window.end) {
+        if (row->first_after_end == 0 && row->last_before_end != 0)
+            row->first_after_end = time;
+        return time == row->first_after_end ? CUT_REASON_COUNT : CUT_TIME;
+    }
+    row->last_before_end = time;
+    if (time < sieve->job->window.start)
+        return CUT_TIME;
+    if (row->last_kept != 0 && time != row->last_kept &&
+        time - row->last_kept < sieve->job->choices->cuts.metrics_every)
         return CUT_THINNING;
-    *last = time;
+    row->last_kept = time;
     return CUT_REASON_COUNT;
 }
 
@@ -51,10 +68,10 @@ enum cut_reason sieve_judge(struct sieve *sieve, const struct record *record, co
         return CUT_CATEGORY;
     if (!is_shown(sieve, record->row))
         return CUT_RANKS;
-    if (span.start >= window.end || (span.end <= window.start && span.start < window.start))
-        return CUT_TIME;
     if (record->kind == RECORD_SAMPLE)
         return judge_sample(sieve, record, span.start);
+    if (span.start >= window.end || (span.end <= window.start && span.start < window.start))
+        return CUT_TIME;
 
     /* An allocation has no length, but is a change of level and not an interval. */
     enum category category = catalog_lead_type(&member->report.catalog, record->layout)->category;
@@ -69,5 +86,5 @@ enum cut_reason sieve_judge(struct sieve *sieve, const struct record *record, co
 void sieve_free(struct sieve *sieve)
 {
     free(sieve->wanted);
-    free(sieve->last_samples);
+    free(sieve->samples);
 }

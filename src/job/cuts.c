@@ -12,8 +12,10 @@ int job_choose_tasks(struct job *job, struct error *error)
     for (size_t i = 0; i < job->tasks.count; i++) {
         struct task *task = &job->tasks.items[i];
         if (cuts_keep_rank(cuts, has_ranks ? task->rank : (int64_t)i)) {
+            struct node *node = &job->nodes.items[task->node];
             task->number = ++job->shown.tasks;
-            job->nodes.items[task->node].number = 1;
+            node->first_task = node->number == 0 ? (uint32_t)i : node->first_task;
+            node->number = 1;
         }
     }
     for (size_t i = 0; i < job->nodes.count; i++)

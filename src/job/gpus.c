@@ -15,6 +15,16 @@ static char *identity(uint32_t node, const struct gpu *gpu)
     return format_string("%" PRIu32 " index %" PRId64, node, gpu->index);
 }
 
+static uint32_t first_shown(const struct job *job, uint32_t known, uint32_t task)
+{
+    if (known == NO_INDEX)
+        return task;
+    bool known_is_shown = job->tasks.items[known].number != 0;
+    if (known_is_shown == (job->tasks.items[task].number != 0))
+        return LESSER(known, task);
+    return known_is_shown ? known : task;
+}
+
 static void add_report_gpus(struct job *job, struct job_report *member, struct dictionary *known)
 {
     const struct report *report = &member->report;
@@ -33,12 +43,10 @@ static void add_report_gpus(struct job *job, struct job_report *member, struct d
     }
     for (size_t i = 0; i < report->rows.count; i++) {
         const struct row *row = &report->rows.items[i];
-        if (row->gpu == NO_INDEX)
+        if (row->kind != ROW_STREAM || row->gpu == NO_INDEX)
             continue;
         struct job_gpu *gpu = &job->gpus.items[member->gpu_of[row->gpu]];
-        gpu->has_rows = true;
-        if (row->kind == ROW_STREAM)
-            gpu->user = LESSER(gpu->user, member->task_of[row->process]);
+        gpu->user = first_shown(job, gpu->user, member->task_of[row->process]);
     }
 }
 

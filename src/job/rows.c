@@ -72,6 +72,8 @@ static void add_row(struct job *job, struct job_row row)
     row.thread = ++task->row_count;
     job->nodes.items[task->node].cpu_count += task->number != 0;
     job->shown.rows += task->number != 0;
+    if (row.gpu != NO_INDEX && task->number != 0)
+        job->gpus.items[row.gpu].has_rows = true;
     array_push(&job->rows, row);
 }
 

@@ -34,6 +34,7 @@ static char *copy_at(const json_t *object, const char *key)
 static struct origin read_origin(const json_t *json)
 {
     return (struct origin){.path = copy_at(json, "path"),
+                           .real_path = copy_at(json, "real_path"),
                            .size = integer_at(json, "size", 0),
                            .modified = integer_at(json, "modified", 0),
                            .converter = copy_at(json, "converter"),

@@ -118,6 +118,7 @@ void report_free(struct report *report)
     for (size_t i = 0; i < report->tallies.count; i++)
         free(report->tallies.items[i].table);
     free(report->origin.path);
+    free(report->origin.real_path);
     free(report->origin.converter);
     free(report->origin.rank_variable);
     free(report->host);

@@ -21,7 +21,8 @@ static void put_job(struct buffer *out, const struct job *job, const struct tota
 
 static void put_events(struct buffer *out, const struct totals *totals)
 {
-    const char *separator = "  Events:  ";
+    const char *separator = "";
+    buffer_printf(out, "  Events:  ");
     for (size_t i = 0; i < CATEGORY_COUNT; i++) {
         if (totals->events[i] == 0)
             continue;
@@ -29,7 +30,7 @@ static void put_events(struct buffer *out, const struct totals *totals)
         put_count(out, (size_t)totals->events[i], CATEGORIES[i].noun);
         separator = ", ";
     }
-    buffer_printf(out, "\n");
+    buffer_printf(out, "%s\n", *separator == '\0' ? "none" : "");
 }
 
 static void put_messages(struct buffer *out, const struct message_counts *counts)

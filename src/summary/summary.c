@@ -27,7 +27,7 @@ struct totals summary_totals(const struct job *job)
     for (size_t i = 0; i < job->tasks.count; i++)
         totals.blind_calls += job->tasks.items[i].mpi->blind_calls;
     for (size_t i = 0; i < job->gpus.count; i++)
-        totals.gpus_used += job->gpus.items[i].user != NO_INDEX;
+        totals.gpus_used += job->gpus.items[i].has_rows && job->gpus.items[i].user != NO_INDEX;
     return totals;
 }
 

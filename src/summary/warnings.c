@@ -211,6 +211,9 @@ void notes_format(const struct job *job, struct buffer *lines)
                       "some MPI calls have no recorded peer, so their messages are not drawn: see "
                       "calls_without_details in the summary.\n");
 
+    if (job->choices->cuts.keep_nvtx.count > 0 && summary_totals(job).events[CATEGORY_NVTX] == 0)
+        buffer_printf(lines, "no NVTX event is left. Check the patterns of --keep-nvtx.\n");
+
     const char *variable = job->choices->rank_variable;
     if (variable != NULL && job->task_order != variable)
         buffer_printf(lines, "--rank-from=%s was not used: %s.\n", variable,

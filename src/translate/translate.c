@@ -1,5 +1,6 @@
 #include "translate/translate.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "translate/translators.h"
 
@@ -142,6 +143,7 @@ int translate_export(struct database *database, const struct input *input,
 
     translation.report.origin = (struct origin){
         .path = text_clean(database->shown_path),
+        .real_path = path_identity(database->shown_path),
         .size = input->size,
         .modified = input->modified,
         .converter = memory_copy_string(NSYS2PRV_VERSION),

@@ -199,3 +199,40 @@ def test_more_rows_than_paraver_loads(convert):
     said = convert.run("--dry-run", *paths, "out").stderr
     assert "65535" in said and "--ranks" in said
     assert convert.run("--dry-run", "--ranks=0", *paths, "out").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("window", "expected"),
+    [("150ns:350ns", [(51, 2), (151, 3), (201, 4)]), ("210ns:250ns", [(41, 3)]), (":50ns", [])],
+)
+def test_the_sample_that_covers_the_end_of_a_window_stays(convert, window, expected):
+    export = Export().gpu(0, "uuid", "0000:41:00.0", ordinal=0).kernel(1, 2000)
+    for value in range(1, 7):
+        export.gpu_sample(100 * value - 1, 0, {"SMs Active [Throughput %]": value})
+    cut = convert(f"--time={window}", export)
+    assert [(sample.time, *sample.values.values()) for sample in cut.samples] == expected
+
+
+def test_kept_ranks_take_over_shared_and_idle_devices(convert):
+    exports = [Export(pid=1 + rank, rank=rank) for rank in range(3)]
+    for export, used in zip(exports, (0, 0, 1), strict=True):
+        for gpu in range(3):
+            export.gpu(gpu, f"uuid{gpu}", f"0000:0{gpu}", ordinal=0 if gpu == used else None)
+        export.kernel(5, 10)
+    for gpu in range(3):
+        exports[0].gpu_sample(20 + gpu, gpu, {"SMs Active [Throughput %]": gpu})
+    cut = convert("--ranks=1", *exports)
+    assert [list(sample.values.values()) for sample in cut.samples] == [[0], [2]]
+    assert [gpu["number"] for gpu in cut.summary["gpus"]] == [0, 2]
+    assert ", 1 GPU," in convert.result.stdout
+
+
+def test_a_range_is_found_though_nvtx_is_not_wanted(convert, example):
+    with_nvtx = convert("-f", "time step/3", *example, out="with")
+    without = convert("-f", "time step/3", "-t", "mpi", *example)
+    assert without.end == with_nvtx.end and without.messages
+    assert not without.summary["events"].get("nvtx")
+
+
+def test_a_pattern_that_keeps_nothing_is_pointed_out(convert, example):
+    assert "--keep-nvtx" in convert("--keep-nvtx=typo", *example).summary["notes"][0]

@@ -105,11 +105,18 @@ def test_options_that_shape_a_stage(convert):
     assert convert("--full-kernel-names", "kept", path).spans(KERNEL) == [(1, 2, "f<int>()")]
 
 
-def test_reports_of_one_name(convert):
+def namesakes(convert):
+    """Two reports of one name, size and time."""
     paths = [convert.folder / f"node{rank}/my report.sqlite" for rank in (0, 1)]
     for rank, path in enumerate(paths):
         path.parent.mkdir()
         Export(pid=1 + rank, rank=rank).call(1, 2).save(path)
+        os.utime(path, (0, 0))
+    return paths
+
+
+def test_reports_of_one_name(convert):
+    paths = namesakes(convert)
     convert("--keep-stages=kept", *paths)
     assert convert("kept", paths[1]).tasks == convert("kept").tasks == ["Rank 0", "Rank 1"]
 
@@ -119,3 +126,28 @@ def test_fresh_stages_need_no_nsys(convert, recorder):
     wanted = output_bytes(convert("--keep-stages=kept", report, out="first").stem)
     for inputs in (["kept"], ["--keep-stages=kept", report]):
         assert output_bytes(convert(NO_NSYS, *inputs).stem) == wanted
+
+
+def test_a_namesake_joins_the_folder_and_replaces_nothing(convert):
+    first, second = namesakes(convert)
+    convert("--keep-stages=kept", first)
+    assert convert("kept", second).tasks == convert("kept").tasks == ["Rank 0", "Rank 1"]
+    before = stamps(convert)
+    assert len(convert("kept", "./node1/../node0/my report.sqlite", second).tasks) == 2
+    assert not redone(convert, before)
+    assert convert("--keep-stages=kept", second).tasks == ["Rank 1"]
+    assert "kept: 1 of its stages are no longer part" in convert.result.stderr
+
+
+def test_moved_reports_keep_their_stages(convert, reports):
+    before = stamps(convert)
+    (convert.folder / "moved").mkdir()
+    moved = [path.rename(convert.folder / "moved" / path.name) for path in reports]
+    assert len(convert("--keep-stages=kept", "kept/", *moved).tasks) == 4
+    assert not redone(convert, before)
+
+
+def test_a_report_that_does_not_belong_is_not_listed(convert, reports):
+    copy = shutil.copy(reports[0], convert.folder / "copy.sqlite")
+    assert "the same recording" in convert.run("kept", copy, "out").stderr
+    assert len(convert("kept").tasks) == 4
