@@ -11,6 +11,7 @@ struct progress {
 
     const char *activity, *unit;
     int64_t done, total;
+    int64_t pieces; /* never reset: one can arrive before the leader has begun its phase */
 };
 
 void progress_start(struct progress *progress, const struct team *team);
@@ -20,8 +21,8 @@ void progress_phase(struct progress *progress, const char *activity, int64_t tot
 /* For work whose extent every rank knows. */
 void progress_set(struct progress *progress, int64_t done);
 
-/* For work that ranks do apart: each tells of every piece that it finishes or gives up, and then
- * calls progress_await(), which keeps the leader until it has heard of all. */
+/* For the one phase that ranks do apart: each tells of every piece that it finishes or gives up,
+ * and then calls progress_await(), which keeps the leader until it has heard of all. */
 void progress_count_one(struct progress *progress);
 void progress_await(struct progress *progress);
 

@@ -22,7 +22,7 @@ static void count_arrivals(struct progress *progress)
         if (arrived) {
             MPI_Recv(NULL, 0, MPI_BYTE, status.MPI_SOURCE, TAG_PIECE_DONE,
                      progress->team->communicator, MPI_STATUS_IGNORE);
-            progress->done++;
+            progress->done = ++progress->pieces;
         }
     }
 }
@@ -74,7 +74,7 @@ void progress_set(struct progress *progress, int64_t done)
 void progress_count_one(struct progress *progress)
 {
     if (team_leads(progress->team)) {
-        progress_set(progress, progress->done + 1);
+        progress_set(progress, ++progress->pieces);
         return;
     }
     MPI_Request request;
@@ -85,7 +85,7 @@ void progress_count_one(struct progress *progress)
 void progress_await(struct progress *progress)
 {
     enum { NAP_NS = 1000000 };
-    while (team_leads(progress->team) && progress->done < progress->total) {
+    while (team_leads(progress->team) && progress->pieces < progress->total) {
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
         refresh(progress);
     }
