@@ -252,7 +252,7 @@ def main():
     parser.add_argument(
         "report", type=lambda text: Path(text).resolve(), help="any report of CUDA and NVTX"
     )
-    parser.add_argument("folder", type=Path, help="for inputs and outputs; it needs 20 GB")
+    parser.add_argument("folder", type=Path, help="for inputs and outputs; it needs 40 GB")
     parser.add_argument("--build", type=Path, default=PROJECT / "build")
     parser.add_argument("--peer", type=Path, help="the nsys2prv program, to time it too")
     parser.add_argument("--runs", type=int, default=3)
