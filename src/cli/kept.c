@@ -43,6 +43,11 @@ static int read_list(const char *folder, struct dictionary *names, struct error 
     return failed(error) ? -1 : 0;
 }
 
+static bool has_name(const struct dictionary *names, const char *name)
+{
+    return dictionary_find(names, name, strlen(name) + 1) != NO_INDEX;
+}
+
 static char *plain_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -117,16 +122,15 @@ static void name_stages(const char *folder, char *const *reports, size_t count,
     }
     for (size_t i = 0; i < count; i++) {
         char *stem = plain_name(reports[i]);
+        bool has_namesake = uses[dictionary_find(&stems, stem, strlen(stem))] > 1;
         char *real_path = path_identity(reports[i]);
         char *plain = format_string("%s.h5", stem);
         char *hashed =
             format_string("%s.%016" PRIx64 ".h5", stem, hash_bytes(real_path, strlen(real_path)));
-        bool shared = uses[dictionary_find(&stems, stem, strlen(stem))] > 1 ||
-                      dictionary_find(listed, hashed, strlen(hashed) + 1) != NO_INDEX;
         enum owner owner = owner_of(folder, plain, real_path);
-        bool is_free = owner == OWNER_UNKNOWN ? !shared : owner == OWNER_THIS_REPORT;
-        bool taken = dictionary_find(named, plain, strlen(plain) + 1) != NO_INDEX;
-        const char *name = is_free && !taken ? plain : hashed;
+        bool is_free = owner == OWNER_UNKNOWN ? !has_namesake && !has_name(listed, hashed)
+                                              : owner == OWNER_THIS_REPORT;
+        const char *name = is_free && !has_name(named, plain) ? plain : hashed;
         dictionary_add(named, name, strlen(name) + 1);
         append_path(paths, folder, name);
         free(hashed);
@@ -147,7 +151,7 @@ int kept_list(const char *folder, bool is_input, char *const *reports, size_t co
     name_stages(folder, reports, count, &listed, &named, paths);
     for (size_t offset = 0; offset < listed.keys.size;) {
         const char *name = buffer_at(&listed.keys, offset);
-        if (dictionary_find(&named, name, strlen(name) + 1) == NO_INDEX)
+        if (!has_name(&named, name))
             append_path(paths, folder, name);
         offset += strlen(name) + 1;
     }
@@ -168,10 +172,8 @@ static void warn_of_stages_left_out(const char *folder, char *const *stages, siz
     struct dictionary listed = {0};
     if (read_list(folder, &listed, &(struct error){0}) == 0) {
         size_t left_out = dictionary_count(&listed);
-        for (size_t i = 0; i < count; i++) {
-            const char *name = strrchr(stages[i], '/') + 1;
-            left_out -= dictionary_find(&listed, name, strlen(name) + 1) != NO_INDEX;
-        }
+        for (size_t i = 0; i < count && left_out > 0; i++)
+            left_out -= has_name(&listed, strrchr(stages[i], '/') + 1);
         if (left_out > 0)
             fprintf(stderr,
                     "nsys2prv-mpi: warning: %s: %zu of its stages are no longer part of its job. "

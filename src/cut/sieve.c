@@ -1,9 +1,8 @@
 #include "cut/sieve.h"
 
-/* Times, or 0 for none. */
 struct sieved_samples {
-    int64_t last_kept;
-    int64_t last_before_end, first_after_end; /* of the window */
+    int64_t last_kept, first_after_window; /* times, or 0 for none */
+    bool begun;                            /* before the window's end */
 };
 
 void sieve_init(struct sieve *sieve, const struct job *job, const struct job_report *member)
@@ -42,11 +41,11 @@ static enum cut_reason judge_sample(struct sieve *sieve, const struct record *re
 {
     struct sieved_samples *row = &sieve->samples[record->row];
     if (time >= sieve->job->window.end) {
-        if (row->first_after_end == 0 && row->last_before_end != 0)
-            row->first_after_end = time;
-        return time == row->first_after_end ? CUT_REASON_COUNT : CUT_TIME;
+        if (row->first_after_window == 0 && row->begun)
+            row->first_after_window = time;
+        return time == row->first_after_window ? CUT_REASON_COUNT : CUT_TIME;
     }
-    row->last_before_end = time;
+    row->begun = true;
     if (time < sieve->job->window.start)
         return CUT_TIME;
     if (row->last_kept != 0 && time != row->last_kept &&

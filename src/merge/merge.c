@@ -112,7 +112,7 @@ static int write_rounds(struct merge *merge, struct progress *progress)
             return -1;
         int64_t done = written + team_reduce_one(merge->team, MPI_SUM, merge->window.skipped);
         progress_set(progress, done);
-        if (done == total)
+        if (done >= total)
             break;
         written += slices_cut(merge->team, &merge->window, &merge->slicing);
         if (exchange_slices(merge) < 0)

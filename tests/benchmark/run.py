@@ -189,15 +189,11 @@ class Benchmark:
             print(f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}")
 
     def against_peer(self, title, theirs, ours, *options):
-        home = self.folder / "nsys-home"
-        (home / "bin").mkdir(parents=True, exist_ok=True)
-        (home / "bin/nsys").unlink(missing_ok=True)
-        (home / "bin/nsys").symlink_to(self.nsys)
         options = ("-t", "cuda_api_trace", *options)
         peer = measure(
             [self.arguments.peer, *options, *theirs, "out"],
             cwd="peer",
-            env=os.environ | {"NSYS_HOME": home},
+            env=os.environ | {"NSYS_HOME": self.folder / "peer"},
         )
         (own,) = self.side_by_side(lambda: self.convert(ours, *options, ranks=2))
         print(
@@ -211,7 +207,8 @@ class Benchmark:
         if self.arguments.peer is None:
             return
         shutil.rmtree("peer", ignore_errors=True)
-        Path("peer").mkdir()
+        Path("peer/bin").mkdir(parents=True)
+        Path("peer/bin/nsys").symlink_to(self.nsys)
         report = self.arguments.report
         self.against_peer(report.name, [report], [report])
 
