@@ -23,7 +23,8 @@ struct steps {
     int64_t first, end;
 };
 
-/* The gaps from either party's entry or exit to the other's; and the parties' waits. */
+/* The gaps from either party's entry or exit to the other's; the parties' waits; and the time from
+ * one exit to the next. */
 enum measure {
     ENTRIES,
     EXITS,
@@ -32,11 +33,12 @@ enum measure {
     GAP_COUNT,
     FIRST_WAIT = GAP_COUNT,
     SECOND_WAIT,
+    PERIOD,
     MEASURE_COUNT
 };
 
-/* The mean count of bits in each gap's changes, and in each wait. Counting bits keeps a few long
- * delays from drowning many steady steps. */
+/* The mean count of bits in each gap's changes, and in the other measures. Counting bits keeps a
+ * few long delays from drowning many steady steps. */
 struct rhythm {
     double bits[MEASURE_COUNT];
 };
@@ -109,18 +111,24 @@ static struct rhythm rhythm_of(const struct pairing *pairing, int64_t shift)
     struct steps steps = steps_of(&shifted);
     struct rhythm rhythm = {0};
     int64_t last[MEASURE_COUNT] = {0};
+    int64_t last_leave = 0;
+    int64_t period = 0;
     int count = 0;
     for (int64_t i = steps.first; i < steps.end && count < LONGEST_TRIAL; i++) {
         struct visit first = step_of(pairing->first, i + shift, pairing->lag);
         struct visit second = step_of(pairing->second, i, 0);
         if (first.leave == UNENDED || second.leave == UNENDED)
             continue;
+        /* One wait may complete several steps. */
+        period = count > 0 && first.leave != last_leave ? first.leave - last_leave : period;
+        last_leave = first.leave;
         int64_t own[] = {first.enter - second.enter,
                          first.leave - second.leave,
                          first.leave - second.enter,
                          second.leave - first.enter,
                          first.wait,
-                         second.wait};
+                         second.wait,
+                         period};
         for (size_t j = 0; j < MEASURE_COUNT; j++) {
             rhythm.bits[j] += count > 0 ? bits_in(own[j] - last[j]) : 0;
             last[j] = j < GAP_COUNT ? own[j] : 0;
@@ -145,6 +153,12 @@ static bool is_mirrored(struct rhythm rhythm)
     double longer = rhythm.bits[FIRST_WAIT] - rhythm.bits[SECOND_WAIT];
     double steadier = rhythm.bits[INTO_SECOND] - rhythm.bits[INTO_FIRST];
     return (longer > 1 && steadier < 0.5) || (longer < -1 && steadier > -0.5);
+}
+
+/* A wrong shift moves a party by a whole step, which only a wait of about that length can hide. */
+static bool waits_are_short(struct rhythm rhythm)
+{
+    return GREATER(rhythm.bits[FIRST_WAIT], rhythm.bits[SECOND_WAIT]) + 2 < rhythm.bits[PERIOD];
 }
 
 static struct trial try_pairing(const struct pairing *pairing, int64_t longest)
@@ -248,7 +262,8 @@ bool pairing_search(struct pairing *pairing, int64_t most_lag)
     int64_t needed = most_lag > 0 ? 4 * CONVINCING_RUN : CONVINCING_RUN;
     for (pairing->lag = -most_lag; pairing->lag <= most_lag && survey_shifts(*pairing, &survey);
          pairing->lag++) {
-        if (survey.best.length >= needed && lasts_longest(&survey))
+        bool lasts_alone = survey.best.length >= needed && lasts_longest(&survey);
+        if (lasts_alone)
             pairing->shift = survey.best.shift;
         else if (survey.steadiest.length >= needed &&
                  is_clearly_less(survey.least_jitter, survey.next_jitter, survey.steadiest.length))
@@ -259,7 +274,8 @@ bool pairing_search(struct pairing *pairing, int64_t most_lag)
             return false;
         else
             continue;
-        if (most_lag == 0 || !is_mirrored(rhythm_of(pairing, pairing->shift)))
+        struct rhythm rhythm = rhythm_of(pairing, pairing->shift);
+        if (most_lag == 0 || !is_mirrored(rhythm) || (lasts_alone && waits_are_short(rhythm)))
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "clock/fit.h"
+#include "clock/pairing.h"
 #include "translate/times.h"
 
 static const int64_t MS = 1000000;
@@ -23,6 +24,39 @@ TEST(a_map_never_decreases_however_its_curve_falls)
         assert_true(clock_map_apply(&map, time) <= clock_map_apply(&map, time + 1));
     assert_signed_equal(clock_map_apply(&map, 1512), TRACE_START + 8512 - 480);
     assert_signed_equal(clock_map_apply(&map, 7000), TRACE_START + 14000 + 5001);
+}
+
+static int64_t random_below(unsigned *seed, int64_t limit)
+{
+    return rand_r(seed) % limit;
+}
+
+/* As in a recorded halo exchange: one rank is always a little early, both leave together, and the
+ * time from an entry to the other's exit varies alike for both. */
+TEST(short_waits_of_unequal_length_do_not_hide_the_shift)
+{
+    enum { STEPS = 1000, UNRECORDED = 40 };
+    struct error error = {0};
+    struct scratch scratch = {".", 1 << 20};
+    struct shelf *late = shelf_create(scratch, "late", sizeof(struct visit), &error);
+    struct shelf *early = shelf_create(scratch, "early", sizeof(struct visit), &error);
+    unsigned seed = 1;
+    for (int64_t step = 0, leave = 0; step < STEPS; step++) {
+        leave += 110000 + random_below(&seed, 20000);
+        int64_t enter = leave - 5000 - random_below(&seed, 3000);
+        shelf_push(late, &(struct visit){enter, leave, 3000, 0});
+        int64_t other = leave + 7 * MS + random_below(&seed, 200);
+        enter = other - 10000 - random_below(&seed, 3000);
+        if (step >= UNRECORDED)
+            shelf_push(early, &(struct visit){enter, other, 9000, 0});
+    }
+
+    struct pairing pairing = {.first = {late, late}, .second = {early, early}};
+    assert_true(pairing_search(&pairing, 8));
+    assert_signed_equal(pairing.shift, UNRECORDED);
+    assert_signed_equal(pairing.lag, 0);
+    shelf_destroy(late);
+    shelf_destroy(early);
 }
 
 static const struct capture CAPTURE = {
@@ -60,6 +94,7 @@ TEST(the_analysis_start_stands_in_for_the_system_clock)
 
 RUN_TESTS(cmocka_unit_test(wide_bounds_keep_close_to_the_wall_clock),
           cmocka_unit_test(a_map_never_decreases_however_its_curve_falls),
+          cmocka_unit_test(short_waits_of_unequal_length_do_not_hide_the_shift),
           cmocka_unit_test(an_event_may_end_just_after_the_recording),
           cmocka_unit_test(an_unended_push_may_begin_before_the_recording),
           cmocka_unit_test(the_analysis_start_stands_in_for_the_system_clock))
