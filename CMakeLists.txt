@@ -23,7 +23,8 @@ if(HDF5_IS_PARALLEL)
   message(WARNING "This HDF5 is parallel, so it must have been built with the same MPI. "
                   "A serial one is enough: choose it with -DHDF5_ROOT=...")
 endif()
-find_package(ZLIB REQUIRED)
+find_package(ZLIB 1.2.9 REQUIRED)
+find_package(Threads REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h)
 find_library(JANSSON_LIBRARY jansson)
 if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
@@ -60,13 +61,20 @@ add_folders_library(serial base store encoding report source stage translate clo
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB)
+target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB
+                      Threads::Threads)
 if(HDF5_IS_PARALLEL)
   target_link_libraries(serial PUBLIC MPI::MPI_C) # its headers include mpi.h
 endif()
 
 add_folders_library(parallel parallel agree merge cli)
 target_link_libraries(parallel PUBLIC serial MPI::MPI_C)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/cli/help.txt)
+file(READ src/cli/help.txt help_bytes HEX)
+string(REGEX REPLACE "(..)" "'\\\\x\\1'," help_bytes "${help_bytes}")
+file(GENERATE OUTPUT generated/help.inc CONTENT "${help_bytes}\n")
+target_include_directories(parallel PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 add_executable(nsys2prv-mpi src/main.c)
 target_link_libraries(nsys2prv-mpi PRIVATE parallel)

@@ -3,27 +3,24 @@
 #include "base/files.h"
 #include "base/pulse.h"
 #include "cli/run.h"
+#include "cli/version.h"
+#include "cli/watchdog.h"
+#include "parallel/launch.h"
 #include "store/h5.h"
 
 #include <stdio.h>
 
-static int plan(struct run *run)
-{
-    if (output_prepare(&run->output, &run->team, &run->options, &run->error) < 0)
-        return -1;
-    return plan_make(&run->plan, &run->team, &run->options, &run->error);
-}
-
 static int agree(struct run *run)
 {
     const struct options *options = &run->options;
-    run->job.choices = &options->choices;
+
     /* A rank with no report has no folder, and nothing to spill. */
     struct scratch scratch = {run->scratch_folder != NULL ? run->scratch_folder : "/nonexistent",
                               options->memory};
     if (agree_on_job(&run->team, run->plan.paths, run->stage_paths, run->plan.count, &run->job,
                      &run->error) < 0)
         return -1;
+    /* Reports are added to a folder of stages only once they prove to belong. */
     if (run->plan.folder_is_input && plan_list_stages(&run->plan, &run->team, &run->error) < 0)
         return -1;
     if (team_leads(&run->team))
@@ -39,8 +36,9 @@ static bool convert(struct run *run)
         enum phase phase;
         int (*work)(struct run *run);
     } PHASES[] = {
-        {PHASE_PLAN, plan},   {PHASE_TRANSLATE, run_stage_inputs}, /* with the exports */
-        {PHASE_AGREE, agree}, {PHASE_MERGE, run_write_trace},      {PHASE_DESCRIBE, run_describe},
+        {PHASE_PLAN, run_prepare},      {PHASE_TRANSLATE, run_stage_inputs}, /* with the exports */
+        {PHASE_AGREE, agree},           {PHASE_MERGE, run_write_trace},
+        {PHASE_DESCRIBE, run_describe},
     };
     run->timing.phase_started = seconds_now();
     for (size_t i = 0; i < COUNT_OF(PHASES); i++) {
@@ -51,73 +49,76 @@ static bool convert(struct run *run)
     return run_record_timing(run) == 0;
 }
 
-static void serve_request(struct run *run)
-{
-    bool speaks = team_leads(&run->team);
-    if (run->options.request == REQUEST_CONVERT) {
-        progress_start(&run->progress, &run->team);
-        bool converted = convert(run);
-        progress_stop(&run->progress);
-        if (converted && speaks)
-            run_print_closing(run);
-    } else if (speaks) {
-        fputs(run->options.request == REQUEST_HELP ? OPTIONS_HELP
-                                                   : "nsys2prv-mpi " NSYS2PRV_VERSION "\n",
-              stdout);
-    }
-}
-
 static void clean_up(struct run *run)
 {
     if (run->scratch_folder != NULL)
         folder_remove(run->scratch_folder);
     team_barrier(&run->team); /* the scratch folders may lie in the draft folder */
-    if (team_leads(&run->team) && run->output.draft_folder != NULL)
-        folder_remove(run->output.draft_folder);
+    if (team_leads(&run->team))
+        output_discard(&run->output);
+    watchdog_stop(run);
+    team_barrier(&run->team); /* a rank that has left would be taken for killed */
 
     for (size_t i = 0; run->stage_paths != NULL && i < run->plan.count; i++)
         free(run->stage_paths[i]);
     free(run->stage_paths);
     free(run->scratch_folder);
+    free(run->node.has_rank);
     numbered_names_free(&run->names);
     job_free(&run->job);
     plan_free(&run->plan);
-    cuts_free(&run->options.choices.cuts);
     output_free(&run->output);
 }
 
 /* With no memory, a rank cannot reach the next point at which ranks agree. */
-static void abort_run(void *context)
+static void give_up(void *run)
 {
-    struct run *run = context;
-    if (run->scratch_folder != NULL)
-        folder_remove(run->scratch_folder);
-    if (run->output.draft_folder != NULL)
-        folder_remove(run->output.draft_folder);
-    MPI_Abort(run->team.communicator, STATUS_INTERNAL);
+    run_abort(run, STATUS_INTERNAL);
 }
 
-int main(int count, char **arguments)
+static void print_error(struct run *run)
 {
-    MPI_Init(&count, &arguments);
-    static struct run run;
-    run.team = team_of(MPI_COMM_WORLD);
-    memory_initialize(abort_run, &run);
+    fprintf(stderr, "nsys2prv-mpi: error: %s\n%s", run->error.message,
+            buffer_string(&run->plan.rejects.listing));
+}
+
+static void run_team(struct run *run)
+{
+    run->team = launch_team();
+    memory_initialize(give_up, run);
     json_set_alloc_funcs(memory_allocate, free);
     pulse_catch_signals();
     h5_initialize();
 
-    /* Every rank has the same arguments, and so comes to the same verdict. */
-    bool silent = !team_leads(&run.team);
-    if (options_parse(&run.options, count, arguments, &run.error) == 0 &&
-        (run.options.request != REQUEST_CONVERT ||
-         team_check_launch(&run.team, &silent, &run.error) == 0))
-        serve_request(&run);
-    if (failed(&run.error) && !silent)
-        fprintf(stderr, "nsys2prv-mpi: error: %s\n", run.error.message);
+    /* Every rank has the same arguments and launcher, and so comes to the same verdict. */
+    bool speaks = run->team.size > 1 ? team_leads(&run->team) : launch_is_first_copy();
+    if (!failed(&run->error) && launch_check(&run->team, &run->error) == 0) {
+        progress_start(&run->progress, &run->team);
+        bool converted = convert(run);
+        progress_stop(&run->progress);
+        if (converted && speaks)
+            run_print_closing(run);
+    }
+    if (failed(&run->error) && speaks)
+        print_error(run);
 
-    clean_up(&run);
     fflush(stdout); /* a launcher may end the job as soon as one rank has exited */
+    clean_up(run);
     MPI_Finalize();
+}
+
+int main(int count, char **arguments)
+{
+    static struct run run = {
+        .job = {.choices = &run.options.choices, .remarks = &run.plan.remarks}};
+    /* Help needs no MPI, which may not start on a login node. */
+    if (options_parse(&run.options, count, arguments, &run.error) < 0 ||
+        run.options.request == REQUEST_CONVERT)
+        run_team(&run);
+    else if (launch_is_first_copy() && run.options.request == REQUEST_HELP)
+        fputs(OPTIONS_HELP, stdout);
+    else if (launch_is_first_copy())
+        version_print();
+    options_free(&run.options);
     return (int)run.error.status;
 }

@@ -16,6 +16,7 @@ enum status {
     STATUS_NO_NSYS = 4,
     STATUS_STORAGE = 5,
     STATUS_INTERRUPTED = 6,
+    STATUS_CALLED_OFF = 7, /* since another rank failed; the program never ends with it */
 };
 
 /* Holds no pointers, so that it can be sent to other ranks as it is. */

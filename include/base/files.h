@@ -13,6 +13,9 @@ char *folder_make_unique(const char *prefix);
 /* Removes the folder and all in it, as far as possible. Follows no links. */
 void folder_remove(const char *path);
 
+/* How much this user may still write there, quotas apart. INT64_MAX if that is not known. */
+int64_t folder_free_bytes(const char *path);
+
 /* A new string of clean text that is the same however the path is spelt, if the file exists. */
 char *path_identity(const char *path);
 

@@ -3,6 +3,7 @@
 #define NSYS2PRV_CLI_OPTIONS_H
 
 #include "encoding/choices.h"
+#include "parallel/io_hints.h"
 
 enum request { REQUEST_CONVERT, REQUEST_HELP, REQUEST_VERSION };
 
@@ -15,12 +16,15 @@ struct options {
     const char *nsys, *stage_dir, *keep_stages; /* or NULL */
     size_t memory;
     struct choices choices;
-    bool compress, sorted_links, dry_run, timing;
+    struct io_hints io_hints;
+    bool compress, sorted_links, dry_run, timing, skip_bad, no_space_check;
 };
 
 extern const char OPTIONS_HELP[];
 
 MUST_CHECK int options_parse(struct options *options, int count, char **arguments,
                              struct error *error);
+
+void options_free(struct options *options);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef NSYS2PRV_CLI_OUTPUT_H
 #define NSYS2PRV_CLI_OUTPUT_H
 
+#include "cli/claim.h"
 #include "cli/options.h"
 #include "parallel/team.h"
 
@@ -22,10 +23,11 @@ enum output_file {
 struct output {
     char *other_form; /* of the .prv, plain or compressed; it would share the .pcf */
     char *draft_folder;
+    struct claim claim;                                    /* the leader's */
     char *paths[OUTPUT_COUNT], *draft_paths[OUTPUT_COUNT]; /* no draft of what is not wanted */
 };
 
-/* Collective. Checks the name, and makes the draft folder. */
+/* Collective. Checks and claims the name, and makes the draft folder. */
 MUST_CHECK int output_prepare(struct output *output, const struct team *team,
                               const struct options *options, struct error *error);
 
@@ -35,6 +37,9 @@ MUST_CHECK int output_write(const struct output *output, enum output_file file,
 
 /* For one rank to call. */
 MUST_CHECK int output_publish(const struct output *output, struct error *error);
+
+/* Removes the draft folder and the claim. For the leader to call, from any thread. */
+void output_discard(const struct output *output);
 
 void output_free(struct output *output);
 

@@ -3,8 +3,10 @@
 #define NSYS2PRV_CLI_PLAN_H
 
 #include "cli/options.h"
-#include "parallel/team.h"
-#include "source/input.h"
+#include "cli/rejects.h"
+#include "source/nsys.h"
+
+enum { NO_OWNER = -1 };
 
 /* All zeros is an empty plan. The arrays have an entry for each input. */
 struct plan {
@@ -13,18 +15,22 @@ struct plan {
     char **kept_paths;       /* of their stages; all NULL if those are not kept */
     const char *kept_folder; /* or NULL */
     bool folder_is_input;
-    struct buffer kept_storage;
+    struct buffer path_storage, kept_storage;
     struct input *inputs;
-    int *owners;
-    char *nsys; /* NULL unless this rank has a report to export */
+    int *owners; /* a bad input has none */
+    struct nsys nsys;
+    struct rejects rejects;
+    struct remarks remarks;
 };
 
 /* Collective. Checks every input, deals them out, and finds nsys. */
 MUST_CHECK int plan_make(struct plan *plan, const struct team *team, const struct options *options,
                          struct error *error);
 
-/* Collective. Makes these inputs the kept folder's job. plan_make() does so unless the folder is an
- * input: reports are added to one only once they prove to belong. */
+/* Makes a failure that is the input's fault one of the rejects. Returns whether it was one. */
+bool plan_reject(struct plan *plan, size_t input, struct error *error);
+
+/* Collective. Makes these inputs the kept folder's job. */
 MUST_CHECK int plan_list_stages(const struct plan *plan, const struct team *team,
                                 struct error *error);
 

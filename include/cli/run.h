@@ -7,6 +7,7 @@
 #include "cli/plan.h"
 #include "cli/timing.h"
 #include "merge/merge.h"
+#include "parallel/node.h"
 #include "parallel/progress.h"
 #include "paraver/pcf.h"
 
@@ -16,6 +17,9 @@ struct run {
     struct options options;
     struct progress progress;
     struct timing timing;
+    struct own_node node;
+    struct ticker watchdog;
+    double signalled_at; /* the watchdog's own */
 
     struct output output;
     struct plan plan;
@@ -28,6 +32,9 @@ struct run {
     struct merge_load load;
 };
 
+/* Checks all that can be checked before the long work, and makes the folders for it. */
+MUST_CHECK int run_prepare(struct run *run);
+
 /* Exports, translates and stages this rank's inputs. */
 MUST_CHECK int run_stage_inputs(struct run *run);
 
@@ -39,6 +46,7 @@ MUST_CHECK int run_describe(struct run *run);
 /* Does nothing without --timing. */
 MUST_CHECK int run_record_timing(struct run *run);
 
+void run_print_input_warnings(const struct run *run);
 void run_print_early_warnings(const struct run *run);
 void run_print_closing(const struct run *run);
 

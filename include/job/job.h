@@ -7,6 +7,7 @@
 #include "clock/map.h"
 #include "encoding/choices.h"
 #include "job/outcomes.h"
+#include "job/remarks.h"
 #include "report/report.h"
 
 /* A row's samples up to a time are left out, as another report has that stretch. */
@@ -108,6 +109,7 @@ struct job_row {
 
 struct job {
     const struct choices *choices;
+    const struct remarks *remarks;
     const char *task_order; /* where ranks come from: "mpi", "nccl" or a variable; or NULL */
 
     ARRAY(struct job_report) reports;

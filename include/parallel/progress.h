@@ -2,10 +2,12 @@
 #ifndef NSYS2PRV_PARALLEL_PROGRESS_H
 #define NSYS2PRV_PARALLEL_PROGRESS_H
 
+#include "base/pulse.h"
 #include "parallel/team.h"
 
 struct progress {
     const struct team *team;
+    struct listener listener;
     bool on_terminal, line_open;
     double started, next_due;
 

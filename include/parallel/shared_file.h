@@ -3,20 +3,23 @@
 #ifndef NSYS2PRV_PARALLEL_SHARED_FILE_H
 #define NSYS2PRV_PARALLEL_SHARED_FILE_H
 
+#include "base/receipt.h"
 #include "parallel/team.h"
 
 struct shared_file {
     const struct team *team;
     MPI_File handle;
-    int descriptor;         /* only to start writing to the disk early; or -1 */
-    const char *shown_path; /* the name that it will have */
+    int descriptor;                /* only to start writing to the disk early; or -1 */
+    const char *path, *shown_path; /* the second is the name that it will have */
+    struct receipt receipt;
     int64_t size;
     struct error *error;
 };
 
 /* With no `path`, the bytes are only counted. */
 MUST_CHECK int shared_file_create(struct shared_file *file, const struct team *team,
-                                  const char *path, const char *shown_path, struct error *error);
+                                  const char *path, const char *shown_path, MPI_Info hints,
+                                  struct error *error);
 
 /* Adds every rank's bytes, in order of rank. */
 MUST_CHECK int shared_file_append(struct shared_file *file, const struct buffer *bytes);
@@ -30,7 +33,8 @@ struct file_place shared_file_reserve(struct shared_file *file, size_t size);
 void shared_file_write(struct shared_file *file, struct file_place place,
                        const struct buffer *bytes);
 
-/* Call it if the file was created, after a failure too. */
+/* Call it if the file was created, after a failure too. Each rank reads its bytes back, because MPI
+ * libraries have been known to lose or damage them without an error. */
 MUST_CHECK int shared_file_close(struct shared_file *file);
 
 #endif

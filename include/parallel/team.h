@@ -19,15 +19,18 @@ static inline bool team_leads(const struct team *team)
     return team->rank == 0;
 }
 
-/* Refuses to be one of several copies that each think they are alone. Sets `silent` on all copies
- * but one, so that the message shows once. */
-MUST_CHECK int team_check_launch(const struct team *team, bool *silent, struct error *error);
-
 /* Ends a phase. If any rank has failed, all get the error of the first such rank, and return -1. */
 MUST_CHECK int team_agree(const struct team *team, struct error *error);
 
 void team_wait(MPI_Request *request);
 void team_barrier(const struct team *team);
+
+/* Short notes to the leader, outside any collective. It takes one if one has come, and dozes
+ * while it waits for more. */
+enum team_tag { TAG_PIECE_DONE = 1, TAG_ALARM };
+void team_tell_leader(const struct team *team, enum team_tag tag, const void *bytes, size_t size);
+bool team_collect(const struct team *team, enum team_tag tag, void *bytes, size_t size);
+void team_doze(void);
 
 /* From the leader to all. */
 void team_broadcast(const struct team *team, void *bytes, size_t size);

@@ -22,7 +22,10 @@ struct input {
 
 MUST_CHECK int input_probe(struct input *input, const char *path, struct error *error);
 
-/* Whether the path is a report or an export, by content or else by name. */
+/* Refuses a probed file that is cut short. */
+MUST_CHECK int input_check_whole(const struct input *input, const char *path, struct error *error);
+
+/* Whether the path is something that nsys wrote, by name or else by content. */
 bool input_is_likely(const char *path);
 
 /* Reads three numbers with one character between them. */

@@ -7,7 +7,9 @@
 /* These append one line of clean text for each. A note is about what was asked for in vain. */
 void warnings_format(const struct job *job, struct buffer *lines);
 
-/* The same in two parts: those worth knowing before the long work of the merge, and the rest. */
+/* The same in three parts: those known before any report is read, those worth knowing before the
+ * long work of the merge, and the rest. */
+void input_warnings_format(const struct job *job, struct buffer *lines);
 void early_warnings_format(const struct job *job, struct buffer *lines);
 void late_warnings_format(const struct job *job, struct buffer *lines);
 

@@ -13,7 +13,8 @@ struct capture {
     bool has_rank_table;
 };
 
-/* Fails if the database is no export that we can read. */
+/* Both fail if the database is no export that we can read. */
+MUST_CHECK int capture_check_origin(struct database *database);
 MUST_CHECK int capture_read(struct capture *capture, struct database *database,
                             struct report *report);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 int folder_make(const char *path)
@@ -43,6 +44,17 @@ void folder_remove(const char *path)
 {
     enum { OPEN_FOLDERS = 4 };
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+int64_t folder_free_bytes(const char *path)
+{
+    struct statvfs system;
+    int64_t bytes = 0;
+    if (statvfs(path, &system) != 0 || system.f_blocks == 0 ||
+        __builtin_mul_overflow(geteuid() == 0 ? system.f_bfree : system.f_bavail, system.f_frsize,
+                               &bytes))
+        return INT64_MAX;
+    return bytes;
 }
 
 static int write_and_close(FILE *file, const struct buffer *contents)

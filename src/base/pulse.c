@@ -3,24 +3,27 @@
 #include "base/memory.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
-static volatile sig_atomic_t caught_signal;
-static bool heeding_signals = true;
-static void (*current_listener)(void *context);
-static void *listener_context;
+enum { NO_SIGNAL = 0, NOT_HEEDING = -1 };
 
+static atomic_int caught_signal;
+static double deadline;
+static struct listener *latest_listener;
+
+/* The first to come stays. */
 static void note_signal(int number)
 {
-    caught_signal = number;
+    int expected = NO_SIGNAL;
+    atomic_compare_exchange_strong(&caught_signal, &expected, number);
 }
 
 void pulse_catch_signals(void)
 {
     static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction note = {.sa_handler = note_signal,
-                             .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
+    struct sigaction note = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < COUNT_OF(STOPPING); i++) {
         struct sigaction inherited;
         bool ignored = /* as under nohup */
@@ -33,28 +36,51 @@ void pulse_catch_signals(void)
 
 void pulse_stop_heeding_signals(void)
 {
-    heeding_signals = false;
+    note_signal(NOT_HEEDING);
 }
 
-void pulse_listen(void (*listener)(void *context), void *context)
+int pulse_check_signal(struct error *error)
 {
-    current_listener = listener;
-    listener_context = context;
+    int number = caught_signal;
+    if (number == NO_SIGNAL || number == NOT_HEEDING)
+        return 0;
+    return fail(error, STATUS_INTERRUPTED,
+                "stopped by a signal (%s). No trace was written or replaced.%s", strsignal(number),
+                number == SIGTERM ? " If the job's time ran out, ask for more; with --keep-stages, "
+                                    "the next job goes on where this one stopped."
+                                  : "");
+}
+
+void pulse_set_deadline(double seconds)
+{
+    deadline = seconds;
+}
+
+void pulse_add_listener(struct listener *listener)
+{
+    listener->earlier = latest_listener;
+    latest_listener = listener;
+}
+
+void pulse_remove_listener(const struct listener *listener)
+{
+    if (latest_listener == listener)
+        latest_listener = listener->earlier;
 }
 
 void pulse_idle(void)
 {
-    if (current_listener != NULL)
-        current_listener(listener_context);
+    for (const struct listener *at = latest_listener; at != NULL; at = at->earlier)
+        at->hear(at->context);
 }
 
 int pulse(struct error *error)
 {
     pulse_idle();
-    if (caught_signal != 0 && heeding_signals)
-        return fail(error, STATUS_INTERRUPTED,
-                    "stopped by a signal (%s). No trace was written or replaced.",
-                    strsignal(caught_signal));
+    if (pulse_check_signal(error) < 0)
+        return -1;
+    if (deadline > 0 && seconds_now() >= deadline)
+        return fail(error, STATUS_CALLED_OFF, "called off");
     return 0;
 }
 
@@ -63,4 +89,10 @@ double seconds_now(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void sleep_for(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }

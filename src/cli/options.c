@@ -24,60 +24,18 @@ enum {
     OPTION_DROP_NVTX,
     OPTION_METRICS_EVERY,
     OPTION_KEEP_STAGES,
+    OPTION_SKIP_BAD,
+    OPTION_NO_SPACE_CHECK,
+    OPTION_IO_HINT,
     OPTION_DRY_RUN,
     OPTION_TIMING,
     OPTION_FORCE_SQLITE
 };
 
-const char OPTIONS_HELP[] =
-    "Usage: [mpiexec -n N | srun -n N] nsys2prv-mpi [OPTION]... REPORT... OUT\n"
-    "\n"
-    "Turns the Nsight Systems reports of one job into one Paraver trace:\n"
-    "OUT.prv, OUT.pcf and OUT.row, with an account of it in OUT.summary.json.\n"
-    "A REPORT is an .nsys-rep or .qdrep file, a SQLite export of one, or a folder\n"
-    "of kept stages. Any number of ranks gives the same trace.\n"
-    "\n"
-    "  -t, --trace=LIST     translate only GPU work and these (default: all):\n"
-    "                       cuda_api_trace cuda_gpu_trace cuda_sync graphs nvtx nccl\n"
-    "                       mpi_event_trace ucx openacc openmp osrt pthread cublas\n"
-    "                       cudnn memory_usage page_faults gpu_metrics nic_metrics\n"
-    "  -N, --thread-name    label host threads with their recorded names\n"
-    "  --full-kernel-names  name kernels with their templates and parameters\n"
-    "  --no-precision       write no PRECISION in the .pcf, which pertalde refuses\n"
-    "  --rank-from=NAME     without MPI, order the tasks by this recorded variable\n"
-    "                       (default: NCCL's ranks, RANK, SLURM_PROCID and others)\n"
-    "  --clock=MODE         auto: correct each host's clock from the job's messages\n"
-    "                       and collectives (default); wall: keep the wall clocks;\n"
-    "                       none: start every report at the start of the trace\n"
-    "  --one-run            join reports that seem to come from different runs\n"
-    "  --nsys=PATH          the nsys that exports reports; SQLite exports need none\n"
-    "                       (default: $NSYS_HOME/bin/nsys, then nsys on PATH)\n"
-    "  --stage-dir=DIR      where exports and stages lie during the run; it may be\n"
-    "                       local to each node (default: beside OUT)\n"
-    "  --memory=SIZE        what a rank may use to sort and merge events, such as 1G\n"
-    "                       (default: 192M)\n"
-    "  --keep-stages=DIR    keep the translated reports, to cut them again quickly\n"
-    "  -z, --compress       write OUT.prv.gz\n"
-    "  --dry-run            tell the size and what takes it; write only the summary\n"
-    "  --timing             append the time of each phase to ./timings.csv\n"
-    "  -s, --sort           link OUT.sorted.* to the trace, which is always sorted\n"
-    "  -m, --multi-report, -c, --clean, --force-sqlite\n"
-    "                       accepted for nsys2prv's sake; they are always in force\n"
-    "  -h, --help           show this text\n"
-    "  -v, --version        show the version\n"
-    "\n"
-    "Cuts, for a trace that Paraver can open:\n"
-    "  --time=FROM:TO       keep this stretch of the whole trace, such as 1.5s:1800ms\n"
-    "  -f, --filter-nvtx=NAME[@DOMAIN][/INDEX]\n"
-    "                       keep the stretch of this NVTX range, over all ranks\n"
-    "  --ranks=LIST         keep these ranks, such as 0-3,8\n"
-    "  --min-duration=TIME  drop events that are shorter, such as 5us\n"
-    "  --keep-nvtx=PATTERN, --drop-nvtx=PATTERN\n"
-    "                       choose NVTX events by NAME[@DOMAIN], such as 'aten::*'\n"
-    "  --metrics-every=TIME keep one sample of each device in this time\n"
-    "\n"
-    "Exit status: 0 done, 1 internal error, 2 wrong command line, 3 bad report,\n"
-    "4 no working nsys, 5 cannot write, 6 interrupted.\n";
+/* The build turns help.txt into these bytes, and into the man page and the completion. */
+const char OPTIONS_HELP[] = {
+#include "help.inc"
+    '\0'};
 
 static int parse_memory(const char *text, size_t *bytes, struct error *error)
 {
@@ -170,6 +128,12 @@ static int take_option(struct options *options, int option, const char *argument
         return cuts_add_pattern(&cuts->drop_nvtx, optarg, error);
     case OPTION_KEEP_STAGES:
         return take_path("--keep-stages", &options->keep_stages, error);
+    case OPTION_SKIP_BAD:
+        return turn_on(&options->skip_bad);
+    case OPTION_NO_SPACE_CHECK:
+        return turn_on(&options->no_space_check);
+    case OPTION_IO_HINT:
+        return io_hints_add(&options->io_hints, optarg, error);
     case 'z':
         return turn_on(&options->compress);
     case OPTION_DRY_RUN:
@@ -192,7 +156,9 @@ static int take_option(struct options *options, int option, const char *argument
         return fail(error, STATUS_USAGE, "%s needs a value. See nsys2prv-mpi --help.", argument);
     default:
         if (optopt != 0 && strncmp(argument, "--", 2) != 0)
-            return fail(error, STATUS_USAGE, "unknown option -%c. See nsys2prv-mpi --help.",
+            return fail(error, STATUS_USAGE,
+                        "unknown option -%c. See nsys2prv-mpi --help. Write a path that begins "
+                        "with a dash as ./-PATH.",
                         optopt);
         return fail(error, STATUS_USAGE, "unknown option %s. See nsys2prv-mpi --help.", argument);
     }
@@ -219,6 +185,9 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"metrics-every", required_argument, NULL, OPTION_METRICS_EVERY},
         {"keep-stages", required_argument, NULL, OPTION_KEEP_STAGES},
         {"filter-nvtx", required_argument, NULL, 'f'},
+        {"skip-bad", no_argument, NULL, OPTION_SKIP_BAD},
+        {"no-space-check", no_argument, NULL, OPTION_NO_SPACE_CHECK},
+        {"io-hint", required_argument, NULL, OPTION_IO_HINT},
         {"compress", no_argument, NULL, 'z'},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
         {"timing", no_argument, NULL, OPTION_TIMING},
@@ -249,4 +218,10 @@ int options_parse(struct options *options, int count, char **arguments, struct e
     options->input_count = (size_t)(count - optind - 1);
     options->output = arguments[count - 1];
     return 0;
+}
+
+void options_free(struct options *options)
+{
+    cuts_free(&options->choices.cuts);
+    array_free(&options->io_hints.given);
 }

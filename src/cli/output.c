@@ -60,7 +60,7 @@ static int check_place(const char *path, struct error *error)
     return 0;
 }
 
-static void make_draft_folder(const struct output *output, const struct options *options,
+static void make_draft_folder(struct output *output, const struct options *options,
                               const char *stem, char folder[PATH_MAX], struct error *error)
 {
     if (check_name(options->output, stem, error) < 0)
@@ -72,7 +72,9 @@ static void make_draft_folder(const struct output *output, const struct options 
 
     char *prefix = format_string("%s.partial.", stem);
     char *made = folder_make_unique(prefix);
-    if (made != NULL)
+    if (made != NULL && claim_take(&output->claim, prefix, made, error) < 0)
+        folder_remove(made);
+    else if (made != NULL)
         snprintf(folder, PATH_MAX, "%s", made);
     else
         error_set(error, STATUS_STORAGE,
@@ -118,6 +120,11 @@ int output_prepare(struct output *output, const struct team *team, const struct 
                 output->draft_paths[i] =
                     format_string("%s/draft%s", output->draft_folder, ENDINGS[i]);
         }
+        if (access(folder, W_OK) != 0)
+            error_set(error, STATUS_STORAGE,
+                      "%s: rank %d does not see the folder that rank 0 writes it in (%s). Put the "
+                      "output on a file system that all nodes share.",
+                      output->paths[OUTPUT_PRV], team->rank, strerror(errno));
     }
     return team_agree(team, error);
 }
@@ -147,7 +154,8 @@ static int make_link(const struct output *output, enum output_file link, enum ou
 
 int output_publish(const struct output *output, struct error *error)
 {
-    if (make_link(output, OUTPUT_PCF_LINK, OUTPUT_PCF, error) < 0 ||
+    if (claim_check(&output->claim, error) < 0 ||
+        make_link(output, OUTPUT_PCF_LINK, OUTPUT_PCF, error) < 0 ||
         make_link(output, OUTPUT_ROW_LINK, OUTPUT_ROW, error) < 0 ||
         make_link(output, OUTPUT_PRV_LINK, OUTPUT_PRV, error) < 0)
         return -1;
@@ -178,8 +186,16 @@ int output_publish(const struct output *output, struct error *error)
     return placed == OUTPUT_COUNT ? 0 : -1;
 }
 
+void output_discard(const struct output *output)
+{
+    if (output->draft_folder != NULL)
+        folder_remove(output->draft_folder);
+    claim_withdraw(&output->claim);
+}
+
 void output_free(struct output *output)
 {
+    claim_free(&output->claim);
     for (size_t i = 0; i < OUTPUT_COUNT; i++) {
         free(output->paths[i]);
         free(output->draft_paths[i]);

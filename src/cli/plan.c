@@ -1,8 +1,11 @@
 #include "cli/plan.h"
 
 #include "base/heap.h"
+#include "base/pulse.h"
+#include "base/text.h"
+#include "cli/inputs.h"
 #include "cli/kept.h"
-#include "source/nsys.h"
+#include "translate/capture.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -10,39 +13,51 @@
 /* Roughly: a report is compressed, and must be exported first. */
 enum { REPORT_WORK_PER_BYTE = 10 };
 
+static int check_export(const char *path, struct error *error)
+{
+    struct database database;
+    bool usable =
+        database_open(&database, path, path, error) == 0 && capture_check_origin(&database) == 0;
+    database_close(&database);
+    return usable ? 0 : -1;
+}
+
 static int probe(struct plan *plan, size_t index, const struct choices *choices,
                  struct error *error)
 {
     struct input *input = &plan->inputs[index];
-    if (plan->paths[index] == NULL)
+    const char *path = plan->paths[index];
+    if (path == NULL)
         return kept_probe(input, plan->kept_paths[index], choices, error);
-    if (input_probe(input, plan->paths[index], error) < 0)
+    if (input_probe(input, path, error) < 0)
         return -1;
-    if (plan->kept_paths[index] != NULL)
-        kept_stands_for(plan->kept_paths[index], choices, input);
-    return 0;
+    if (plan->kept_paths[index] != NULL && kept_stands_for(plan->kept_paths[index], choices, input))
+        return 0;
+    return input->kind == INPUT_EXPORT ? check_export(path, error)
+                                       : input_check_whole(input, path, error);
 }
 
-/* Lists the bad inputs in one message, so that one more try is enough. */
-static void probe_all(struct plan *plan, const struct choices *choices, struct error *error)
+bool plan_reject(struct plan *plan, size_t input, struct error *error)
 {
-    enum { MOST_LISTED = 10 };
-    struct buffer list = {0};
-    size_t bad = 0;
-    for (size_t i = 0; i < plan->count; i++) {
-        struct error one = {0};
-        if (probe(plan, i, choices, &one) < 0 && ++bad <= MOST_LISTED)
-            buffer_printf(&list, "%s%s", bad > 1 ? "\n  " : "", one.message);
-    }
-    if (bad > MOST_LISTED)
-        buffer_printf(&list, "\n  and %zu more.", bad - MOST_LISTED);
+    const char *path = plan->paths[input] != NULL ? plan->paths[input] : plan->kept_paths[input];
+    return rejects_take(&plan->rejects, input, path, error);
+}
 
-    if (bad == 1)
-        error_set(error, STATUS_INPUT, "%s", buffer_string(&list));
-    else if (bad > 1)
-        error_set(error, STATUS_INPUT, "%zu inputs cannot be used:\n  %s", bad,
-                  buffer_string(&list));
-    buffer_free(&list);
+/* The ranks take turns, as opening a file is slow on a parallel file system. */
+static int probe_all(struct plan *plan, const struct team *team, const struct options *options,
+                     struct error *error)
+{
+    _Static_assert(sizeof(struct input) % sizeof(int64_t) == 0, "inputs are joined word by word");
+    plan->inputs = memory_zeroed(plan->count, sizeof *plan->inputs);
+    for (size_t i = (size_t)team->rank; i < plan->count && !failed(error) && pulse(error) == 0;
+         i += (size_t)team->size) {
+        if (probe(plan, i, &options->choices, error) < 0 && plan_reject(plan, i, error))
+            plan->inputs[i] = (struct input){0};
+    }
+    team_reduce(team, MPI_BOR, (int64_t *)plan->inputs,
+                plan->count * sizeof *plan->inputs / sizeof(int64_t));
+    return rejects_agree(&plan->rejects, team, plan->count, options->skip_bad, &plan->remarks,
+                         error);
 }
 
 void plan_deal(const struct input *inputs, size_t count, int rank_count, int *owners)
@@ -87,7 +102,44 @@ static int64_t find_folder(const struct options *options)
     return NO_INDEX;
 }
 
-/* Only the leader looks at the file system. */
+/* Each has its terminator. */
+static size_t count_paths(const struct buffer *storage)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < storage->size; i++)
+        count += storage->bytes[i] == '\0';
+    return count;
+}
+
+/* Entries beyond the last path are NULL. */
+static char **split_paths(const struct buffer *storage, size_t entries)
+{
+    char **paths = memory_zeroed(entries, sizeof *paths);
+    for (size_t i = 0, offset = 0; offset < storage->size; offset += strlen(paths[i++]) + 1)
+        paths[i] = buffer_at(storage, offset);
+    return paths;
+}
+
+/* For the leader alone. */
+static int find_files(struct plan *plan, const struct options *options, int64_t stages_argument,
+                      struct buffer *reports, struct buffer *stages, struct error *error)
+{
+    struct paths paths = {0};
+    for (size_t i = 0; i < options->input_count; i++) {
+        if ((int64_t)i != stages_argument)
+            inputs_add(&paths, options->inputs[i]);
+    }
+    inputs_drop_twins(&paths, &plan->nsys, &plan->remarks.notes);
+    for (size_t i = 0; i < paths.list.count; i++)
+        buffer_append(reports, paths.list.items[i], strlen(paths.list.items[i]) + 1);
+    int result = plan->kept_folder != NULL
+                     ? kept_list(plan->kept_folder, plan->folder_is_input, paths.list.items,
+                                 paths.list.count, stages, error)
+                     : 0;
+    paths_free(&paths);
+    return result;
+}
+
 static int list_inputs(struct plan *plan, const struct team *team, const struct options *options,
                        struct error *error)
 {
@@ -95,32 +147,18 @@ static int list_inputs(struct plan *plan, const struct team *team, const struct 
     team_broadcast(team, &given, sizeof given);
     plan->folder_is_input = given != NO_INDEX;
     plan->kept_folder = given != NO_INDEX ? options->inputs[given] : options->keep_stages;
-    plan->paths = memory_zeroed(options->input_count, sizeof *plan->paths);
-    for (size_t i = 0; i < options->input_count; i++) {
-        if ((int64_t)i != given)
-            plan->paths[plan->count++] = options->inputs[i];
-    }
 
-    struct buffer own = {0};
-    int result = 0;
-    if (team_leads(team) && plan->kept_folder != NULL)
-        result = kept_list(plan->kept_folder, plan->folder_is_input, plan->paths, plan->count, &own,
-                           error);
-    result |= team_share(team, &own, &plan->kept_storage, error);
-    buffer_free(&own);
+    struct buffer reports = {0};
+    struct buffer stages = {0};
+    int result = team_leads(team) ? find_files(plan, options, given, &reports, &stages, error) : 0;
+    result |= team_share(team, &reports, &plan->path_storage, error);
+    result |= team_share(team, &stages, &plan->kept_storage, error);
+    buffer_free(&reports);
+    buffer_free(&stages);
 
-    ARRAY(char *) kept = {0};
-    for (size_t offset = 0; offset < plan->kept_storage.size;
-         offset += strlen(kept.items[kept.count - 1]) + 1)
-        array_push(&kept, buffer_at(&plan->kept_storage, offset));
-    plan->kept_paths = kept.count > 0 ? kept.items : memory_zeroed(plan->count, sizeof(char *));
-    if (kept.count > plan->count) {
-        char **paths = memory_zeroed(kept.count, sizeof *paths);
-        memcpy(paths, plan->paths, plan->count * sizeof *paths);
-        free(plan->paths);
-        plan->paths = paths;
-        plan->count = kept.count;
-    }
+    plan->count = GREATER(count_paths(&plan->path_storage), count_paths(&plan->kept_storage));
+    plan->paths = split_paths(&plan->path_storage, plan->count);
+    plan->kept_paths = split_paths(&plan->kept_storage, plan->count);
     return result;
 }
 
@@ -131,38 +169,70 @@ int plan_list_stages(const struct plan *plan, const struct team *team, struct er
     return team_agree(team, error) | result;
 }
 
+/* It may export such a report all the same, but can then leave data out without a word. */
+static void warn_of_newer_reports(struct plan *plan)
+{
+    size_t count = 0;
+    size_t last = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->inputs[i].kind == INPUT_REPORT && nsys_is_older(&plan->nsys, &plan->inputs[i])) {
+            count++;
+            last = i;
+        }
+    }
+    if (count == 0)
+        return;
+    struct nsys_version recorded = plan->inputs[last].recorded_with;
+    struct nsys_version installed = plan->nsys.version;
+    struct buffer *line = &plan->remarks.warnings;
+    text_append_clean(line, plan->paths[last], strlen(plan->paths[last]));
+    if (count > 1)
+        buffer_printf(line, " and %zu more", count - 1);
+    buffer_printf(line,
+                  ": recorded with Nsight Systems %d.%d.%d, but nsys is %d.%d.%d, and may fail or "
+                  "leave data out. Pass one at least that new with --nsys.\n",
+                  recorded.year, recorded.release, recorded.patch, installed.year,
+                  installed.release, installed.patch);
+}
+
+/* Every rank that needs it must find it, and the leader tries it. */
+static int check_nsys(struct plan *plan, const struct team *team, struct error *error)
+{
+    int result = 0;
+    for (size_t i = 0; i < plan->count && result == 0; i++) {
+        if (plan->owners[i] == NO_OWNER || plan->inputs[i].kind != INPUT_REPORT)
+            continue;
+        if (team_leads(team))
+            result = nsys_examine(&plan->nsys, plan->paths[i], error);
+        else if (plan->owners[i] == team->rank)
+            result = nsys_find(&plan->nsys, plan->paths[i], error);
+    }
+    warn_of_newer_reports(plan);
+    return team_agree(team, error);
+}
+
 int plan_make(struct plan *plan, const struct team *team, const struct options *options,
               struct error *error)
 {
-    if (list_inputs(plan, team, options, error) < 0)
+    plan->nsys.option = options->nsys;
+    if (list_inputs(plan, team, options, error) < 0 || probe_all(plan, team, options, error) < 0)
         return -1;
-    size_t count = plan->count;
-    plan->inputs = memory_zeroed(count, sizeof *plan->inputs);
-    if (team_leads(team))
-        probe_all(plan, &options->choices, error);
-    if (team_agree(team, error) < 0)
-        return -1;
-    team_broadcast(team, plan->inputs, count * sizeof *plan->inputs);
-
-    plan->owners = memory_zeroed(count, sizeof *plan->owners);
-    plan_deal(plan->inputs, count, team->size, plan->owners);
-    for (size_t i = 0; i < count && plan->nsys == NULL && !failed(error); i++) {
-        if (plan->owners[i] == team->rank && plan->inputs[i].kind == INPUT_REPORT)
-            plan->nsys = nsys_find(options->nsys, plan->paths[i], error);
-    }
-    if (team_agree(team, error) < 0)
-        return -1;
-
-    /* Last, so that a mistaken command leaves the folder as it was. */
-    return plan->folder_is_input ? 0 : plan_list_stages(plan, team, error);
+    plan->owners = memory_zeroed(plan->count, sizeof *plan->owners);
+    plan_deal(plan->inputs, plan->count, team->size, plan->owners);
+    for (size_t i = 0; i < plan->remarks.bad.count; i++)
+        plan->owners[plan->remarks.bad.items[i].input] = NO_OWNER;
+    return check_nsys(plan, team, error);
 }
 
 void plan_free(struct plan *plan)
 {
     free(plan->paths);
     free(plan->kept_paths);
+    buffer_free(&plan->path_storage);
     buffer_free(&plan->kept_storage);
     free(plan->inputs);
     free(plan->owners);
-    free(plan->nsys);
+    free(plan->nsys.path);
+    rejects_free(&plan->rejects);
+    remarks_free(&plan->remarks);
 }

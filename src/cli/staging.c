@@ -1,33 +1,16 @@
 /* The work that each rank does alone. */
-#include "base/files.h"
+
 #include "base/pulse.h"
 #include "cli/kept.h"
 #include "cli/run.h"
-#include "source/nsys.h"
+#include "parallel/alarm.h"
 #include "stage/seal.h"
 #include "translate/translate.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
-/* By default it lies beside the output, as $TMPDIR on compute nodes is often small, and in RAM. */
-static int make_scratch_folder(struct run *run)
-{
-    const char *chosen = run->options.stage_dir;
-    const char *parent = chosen != NULL ? chosen : run->output.draft_folder;
-    char *prefix = format_string("%s/nsys2prv-mpi.%d.", parent, run->team.rank);
-    if (chosen == NULL || folder_make(chosen) == 0)
-        run->scratch_folder = folder_make_unique(prefix);
-    if (run->scratch_folder == NULL)
-        error_set(&run->error, STATUS_STORAGE, "%s: cannot make a scratch folder there: %s. %s",
-                  parent, strerror(errno),
-                  chosen != NULL
-                      ? "Choose a folder that you may write to with --stage-dir."
-                      : "The output's folder must have room, and be seen by every node.");
-    free(prefix);
-    return run->scratch_folder != NULL ? 0 : -1;
-}
+/* After a bad input, time to come upon others, so that one message lists them. */
+static const double SEARCH_SECONDS = 5;
 
 static int translate(struct run *run, size_t input, const char *export_path, const char *stage_path)
 {
@@ -68,15 +51,12 @@ static int fall_back_on_report(struct run *run, size_t input)
     struct plan *plan = &run->plan;
     if (plan->paths[input] == NULL)
         return kept_refuse_damaged(plan->kept_paths[input], &run->error);
-    if (input_probe(&plan->inputs[input], plan->paths[input], &run->error) == 0 &&
-        plan->inputs[input].kind == INPUT_REPORT && plan->nsys == NULL)
-        plan->nsys = nsys_find(run->options.nsys, plan->paths[input], &run->error);
-    return failed(&run->error) ? -1 : 0;
+    return input_probe(&plan->inputs[input], plan->paths[input], &run->error);
 }
 
 static int stage_input(struct run *run, size_t input)
 {
-    if (pulse(&run->error) < 0 || (run->scratch_folder == NULL && make_scratch_folder(run) < 0))
+    if (pulse(&run->error) < 0)
         return -1;
     const char *path = run->plan.paths[input];
     const char *kept = run->plan.kept_paths[input];
@@ -95,7 +75,7 @@ static int stage_input(struct run *run, size_t input)
     char *export_path = format_string("%s/export-%zu.sqlite", run->scratch_folder, input);
     timing_close_phase(&run->timing, PHASE_TRANSLATE);
     int result =
-        nsys_export(run->plan.nsys, path, &run->plan.inputs[input], export_path, &run->error);
+        nsys_export(&run->plan.nsys, path, &run->plan.inputs[input], export_path, &run->error);
     timing_close_phase(&run->timing, PHASE_EXPORT);
     if (result == 0)
         result = stage_export(run, input, export_path);
@@ -104,19 +84,36 @@ static int stage_input(struct run *run, size_t input)
     return result;
 }
 
+static void drop_stage(struct run *run, size_t input)
+{
+    if (run->stage_paths[input] != NULL && run->plan.kept_paths[input] == NULL)
+        remove(run->stage_paths[input]);
+    free(run->stage_paths[input]);
+    run->stage_paths[input] = NULL;
+}
+
 int run_stage_inputs(struct run *run)
 {
-    size_t count = run->plan.count;
-    run->stage_paths = memory_zeroed(count, sizeof(char *));
-    progress_phase(&run->progress, "converting", (int64_t)count, "reports");
-
-    bool well = true;
-    for (size_t i = 0; i < count; i++) {
-        if (run->plan.owners[i] == run->team.rank) {
-            well = well && stage_input(run, i) == 0;
-            progress_count_one(&run->progress);
+    struct plan *plan = &run->plan;
+    run->stage_paths = memory_zeroed(plan->count, sizeof(char *));
+    progress_phase(&run->progress, "converting", (int64_t)(plan->count - plan->remarks.bad.count),
+                   "reports");
+    struct alarm alarm;
+    alarm_arm(&alarm, &run->team);
+    for (size_t i = 0; i < plan->count; i++) {
+        if (plan->owners[i] != run->team.rank)
+            continue;
+        if (!failed(&run->error) && stage_input(run, i) < 0) {
+            drop_stage(run, i);
+            if (!plan_reject(plan, i, &run->error))
+                alarm_raise(&alarm, 0);
+            else if (!run->options.skip_bad)
+                alarm_raise(&alarm, SEARCH_SECONDS);
         }
+        progress_count_one(&run->progress);
     }
+    alarm_disarm(&alarm, &run->error);
     progress_await(&run->progress);
-    return team_agree(&run->team, &run->error);
+    return rejects_agree(&plan->rejects, &run->team, plan->count, run->options.skip_bad,
+                         &plan->remarks, &run->error);
 }

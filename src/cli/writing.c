@@ -1,6 +1,7 @@
 /* The phases that write the output. */
 #include "base/pulse.h"
 #include "cli/run.h"
+#include "cli/space.h"
 #include "merge/merge.h"
 #include "paraver/row.h"
 #include "summary/closing.h"
@@ -12,8 +13,12 @@
 
 static int create_shared(struct run *run, struct shared_file *file, enum output_file which)
 {
-    return shared_file_create(file, &run->team, run->output.draft_paths[which],
-                              run->output.paths[which], &run->error);
+    MPI_Info hints =
+        io_hints_for(&run->options.io_hints, which == OUTPUT_PRV ? space_for_trace(run) : 0);
+    int result = shared_file_create(file, &run->team, run->output.draft_paths[which],
+                                    run->output.paths[which], hints, &run->error);
+    MPI_Info_free(&hints);
+    return result;
 }
 
 int run_write_trace(struct run *run)
@@ -61,6 +66,8 @@ int run_describe(struct run *run)
     if (write_pcf(run) < 0)
         return -1;
     pulse_stop_heeding_signals(); /* the trace is as good as done */
+    if (team_agree(&run->team, &run->error) < 0)
+        return -1;
     int result = team_leads(&run->team) ? finish_alone(run) : 0;
     return team_agree(&run->team, &run->error) | result;
 }
@@ -95,6 +102,11 @@ static void print_lines(const struct job *job, const char *kind,
         offset += line.size;
     }
     buffer_free(&lines);
+}
+
+void run_print_input_warnings(const struct run *run)
+{
+    print_lines(&run->job, "warning", input_warnings_format);
 }
 
 void run_print_early_warnings(const struct run *run)

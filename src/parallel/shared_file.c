@@ -1,9 +1,12 @@
 #include "parallel/shared_file.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* MPI-3 counts are ints. */
@@ -12,9 +15,8 @@ enum { LARGEST_WRITE = 256 * 1024 * 1024 };
 static void fail_writing(struct shared_file *file, const char *cause)
 {
     error_set(file->error, STATUS_STORAGE,
-              "%s: cannot write it: %s. Check the free space and quota there, and that every node "
-              "sees that folder.",
-              file->shown_path, cause);
+              "%s: cannot write it: %s. Check the free space and quota there.", file->shown_path,
+              cause);
 }
 
 static void check(struct shared_file *file, int code)
@@ -41,27 +43,23 @@ static char *mpi_path(const char *path)
 }
 
 int shared_file_create(struct shared_file *file, const struct team *team, const char *path,
-                       const char *shown_path, struct error *error)
+                       const char *shown_path, MPI_Info hints, struct error *error)
 {
     *file = (struct shared_file){.team = team,
                                  .handle = MPI_FILE_NULL,
                                  .descriptor = -1,
+                                 .path = path,
                                  .shown_path = shown_path,
                                  .error = error};
     if (path == NULL)
         return 0;
 
-    /* Each rank writes one large piece, so aggregation gains nothing; and on a full disk it hangs.
-     */
-    MPI_Info hints;
-    MPI_Info_create(&hints);
-    MPI_Info_set(hints, "romio_cb_write", "disable");
     char *name = mpi_path(path);
     check(file, MPI_File_open(team->communicator, name, MPI_MODE_CREATE | MPI_MODE_WRONLY, hints,
                               &file->handle));
     free(name);
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    MPI_Info_free(&hints);
+
     return team_agree(team, error);
 }
 
@@ -82,10 +80,20 @@ struct file_place shared_file_reserve(struct shared_file *file, size_t size)
 {
     int64_t before = (int64_t)size;
     team_sum_before(file->team, &before, 1);
-    int64_t extent[] = {(int64_t)size, before + (int64_t)size};
-    team_reduce(file->team, MPI_MAX, extent, COUNT_OF(extent));
-    struct file_place place = {.offset = file->size + before, .largest_size = extent[0]};
-    file->size += extent[1];
+    bool looks = team_leads(file->team) && file->path != NULL;
+    enum { LARGEST, TOTAL, ROOM, FIELD_COUNT };
+    int64_t most[FIELD_COUNT] = {[LARGEST] = (int64_t)size,
+                                 [TOTAL] = before + (int64_t)size,
+                                 [ROOM] = looks ? folder_free_bytes(file->path) : 0};
+    team_reduce(file->team, MPI_MAX, most, FIELD_COUNT);
+    struct file_place place = {.offset = file->size + before, .largest_size = most[LARGEST]};
+    file->size += most[TOTAL];
+
+    /* With some hints, a collective write that fails on one rank never returns on the others. */
+    if (file->path != NULL && most[TOTAL] > most[ROOM]) {
+        fail_writing(file, strerror(ENOSPC));
+        place.largest_size = 0;
+    }
     return place;
 }
 
@@ -99,6 +107,7 @@ void shared_file_write(struct shared_file *file, struct file_place place,
         int piece = (int)GREATER(LESSER(size - done, LARGEST_WRITE), 0);
         write_piece(file, place.offset + done, piece > 0 ? bytes->bytes + done : "", piece);
     }
+    receipt_add(&file->receipt, place.offset, bytes);
     /* A hint, which leaves little for the final sync to wait for. */
     if (file->descriptor >= 0 && size > 0)
         sync_file_range(file->descriptor, place.offset, size, SYNC_FILE_RANGE_WRITE);
@@ -110,12 +119,31 @@ int shared_file_append(struct shared_file *file, const struct buffer *bytes)
     return team_agree(file->team, file->error);
 }
 
+/* The file is opened anew, which makes NFS forget what it has cached. */
+static void verify(struct shared_file *file)
+{
+    struct stat status;
+    int reader = open(file->path, O_RDONLY | O_CLOEXEC);
+    const char *cause = reader < 0 || fstat(reader, &status) != 0 ? strerror(errno)
+                        : status.st_size > file->size
+                            ? "it is longer than what was written"
+                            : receipt_check(&file->receipt, reader, file->error);
+    if (cause != NULL)
+        fail_writing(file, cause);
+    if (reader >= 0)
+        close(reader);
+}
+
 int shared_file_close(struct shared_file *file)
 {
     if (file->handle != MPI_FILE_NULL) {
         check(file, MPI_File_sync(file->handle));
         check(file, MPI_File_close(&file->handle));
     }
+    /* Once they have agreed, no rank is still writing. */
+    if (team_agree(file->team, file->error) == 0 && file->path != NULL)
+        verify(file);
+    receipt_free(&file->receipt);
     if (file->descriptor >= 0)
         close(file->descriptor);
     return team_agree(file->team, file->error);

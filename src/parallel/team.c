@@ -4,8 +4,9 @@
 
 #include <limits.h>
 #include <sched.h>
-#include <string.h>
-#include <time.h>
+
+static const double SHORTEST_SLEEP = 50e-6;
+static const double LONGEST_SLEEP = 1e-3;
 
 struct team team_of(MPI_Comm communicator)
 {
@@ -15,40 +16,11 @@ struct team team_of(MPI_Comm communicator)
     return team;
 }
 
-int team_check_launch(const struct team *team, bool *silent, struct error *error)
-{
-    /* Not SLURM_NTASKS: that is set in a batch script too, where one process is fine. */
-    static const struct {
-        const char *size, *rank;
-    } LAUNCHERS[] = {
-        {"PMI_SIZE", "PMI_RANK"},
-        {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-        {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
-    };
-    for (size_t i = 0; team->size == 1 && i < COUNT_OF(LAUNCHERS); i++) {
-        const char *size = getenv(LAUNCHERS[i].size);
-        if (size == NULL)
-            continue;
-        long copies = strtol(size, NULL, 10);
-        if (copies <= 1)
-            return 0;
-        const char *rank = getenv(LAUNCHERS[i].rank);
-        *silent = rank != NULL && strcmp(rank, "0") != 0;
-        return fail(error, STATUS_USAGE,
-                    "%ld copies were started (%s), but MPI sees each as a job of its own. Use the "
-                    "mpiexec of the MPI that this program was built with, or srun with the "
-                    "matching plugin: --mpi=pmi2 for MPICH, --mpi=pmix for Open MPI.",
-                    copies, LAUNCHERS[i].size);
-    }
-    return 0;
-}
-
 /* Sleeps are a small part of the time waited so far. A rank thus wakes little too late, and its
  * partners, who wait for it in turn, do not fall asleep themselves. */
 void team_wait(MPI_Request *request)
 {
-    enum { SHORTEST_SLEEP_NS = 50000, LONGEST_SLEEP_NS = 1000000, TESTS_PER_PAUSE = 64 };
-    static const double SLEEP_NS_PER_SECOND_WAITED = 1e8;
+    enum { TESTS_PER_PAUSE = 64 };
     for (double started = seconds_now();;) {
         /* A transfer only moves while it is tested, so a rank tests many times when awake. */
         for (int tests = 0, done = 0; tests < TESTS_PER_PAUSE; tests++) {
@@ -57,12 +29,36 @@ void team_wait(MPI_Request *request)
                 return;
         }
         pulse_idle();
-        long sleep = (long)((seconds_now() - started) * SLEEP_NS_PER_SECOND_WAITED);
-        if (sleep < SHORTEST_SLEEP_NS)
+        double sleep = (seconds_now() - started) / 10;
+        if (sleep < SHORTEST_SLEEP)
             sched_yield();
         else
-            nanosleep(&(struct timespec){.tv_nsec = LESSER(sleep, LONGEST_SLEEP_NS)}, NULL);
+            sleep_for(LESSER(sleep, LONGEST_SLEEP));
     }
+}
+
+void team_doze(void)
+{
+    sleep_for(LONGEST_SLEEP);
+    pulse_idle();
+}
+
+void team_tell_leader(const struct team *team, enum team_tag tag, const void *bytes, size_t size)
+{
+    MPI_Request request;
+    MPI_Isend(bytes, (int)size, MPI_BYTE, 0, (int)tag, team->communicator, &request);
+    team_wait(&request);
+}
+
+bool team_collect(const struct team *team, enum team_tag tag, void *bytes, size_t size)
+{
+    MPI_Status status;
+    int arrived = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, (int)tag, team->communicator, &arrived, &status);
+    if (arrived)
+        MPI_Recv(bytes, (int)size, MPI_BYTE, status.MPI_SOURCE, (int)tag, team->communicator,
+                 MPI_STATUS_IGNORE);
+    return arrived;
 }
 
 void team_barrier(const struct team *team)
@@ -81,11 +77,16 @@ static void broadcast_from(const struct team *team, int root, void *bytes, size_
 
 int team_agree(const struct team *team, struct error *error)
 {
-    bool well = pulse(error) == 0 && !failed(error);
-    int64_t first_failed = team_reduce_one(team, MPI_MIN, well ? team->size : team->rank);
-    if (first_failed == team->size)
+    /* After a signal, other failures may only come from the clean-up that it began. */
+    struct error signal;
+    signal.status = STATUS_OK;
+    if (pulse(&signal) < 0)
+        *error = signal;
+    int64_t claim = team->rank + (error->status == STATUS_INTERRUPTED ? 0 : team->size);
+    int64_t first = team_reduce_one(team, MPI_MIN, failed(error) ? claim : INT64_MAX);
+    if (first == INT64_MAX)
         return 0;
-    broadcast_from(team, (int)first_failed, error, sizeof *error);
+    broadcast_from(team, (int)(first % team->size), error, sizeof *error);
     return -1;
 }
 

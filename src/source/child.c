@@ -6,26 +6,65 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { KEPT_OUTPUT = 64 * 1024, POLL_MILLISECONDS = 100 };
 
+/* Runs in the child, on its parent's memory, and so makes only system calls. */
+static void become(const char *const arguments[], int output, pid_t parent, volatile int *cause)
+{
+    /* A rank that is killed outright must not leave it running. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (getppid() == parent && dup2(output, STDOUT_FILENO) >= 0 &&
+        dup2(output, STDERR_FILENO) >= 0 && dup2(nothing, STDIN_FILENO) >= 0) {
+#ifdef SYS_close_range
+        syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0); /* MPI's sockets */
+#endif
+        execv(arguments[0], (char *const *)arguments);
+    }
+    *cause = errno;
+    _exit(EXIT_FAILURE);
+}
+
+/* posix_spawn() cannot tie the child's life to ours, and fork() upsets InfiniBand's drivers. */
 static int start(const char *const arguments[], int output, pid_t *pid)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 34)
-    /* Keeps MPI's sockets from the child. */
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-#endif
-    int result = posix_spawn(pid, arguments[0], &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return result;
+    volatile int cause = 0;
+    pid_t parent = getpid();
+    pid_t child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0)
+        become(arguments, output, parent, &cause); /* NOLINT(clang-analyzer-unix.Vfork) */
+    if (child < 0)
+        return errno;
+    if (cause != 0)
+        waitpid(child, NULL, 0);
+    *pid = child;
+    return cause;
+}
+
+/* Sites often wrap nsys in a script. It stays in our process group, which launchers kill. */
+static void kill_with_descendants(pid_t root)
+{
+    ARRAY(pid_t) family = {0};
+    array_push(&family, root);
+    for (size_t i = 0; i < family.count; i++) {
+        kill(family.items[i], SIGSTOP);
+        char *path = format_string("/proc/%d/task/%d/children", family.items[i], family.items[i]);
+        FILE *children = fopen(path, "re");
+        char number[16];
+        while (children != NULL && fscanf(children, " %15[0-9]", number) == 1)
+            array_push(&family, (pid_t)strtol(number, NULL, 10));
+        if (children != NULL)
+            fclose(children);
+        free(path);
+        kill(family.items[i], SIGKILL);
+    }
+    array_free(&family);
 }
 
 /* Returns the bytes read, 0 when the pipe is closed, or -1 if nothing came for a while. */
@@ -45,7 +84,7 @@ static int await(pid_t pid, int pipe_end, struct child_result *result, struct er
     int status = 0;
     for (;;) {
         if (pulse(error) < 0) {
-            kill(pid, SIGKILL);
+            kill_with_descendants(pid);
             waitpid(pid, NULL, 0);
             return -1;
         }

@@ -35,12 +35,12 @@ int nsys_version_compare(struct nsys_version a, struct nsys_version b)
     return a.release != b.release ? COMPARE(a.release, b.release) : COMPARE(a.patch, b.patch);
 }
 
-static int read_head(const char *path, char *head, size_t size)
+static int read_at(const char *path, int64_t offset, void *bytes, size_t size)
 {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return -1;
-    ssize_t count = read(file, head, size);
+    ssize_t count = pread(file, bytes, size, offset);
     int cause = errno;
     close(file);
     errno = cause;
@@ -52,14 +52,16 @@ int input_probe(struct input *input, const char *path, struct error *error)
     struct stat status;
     char head[128] = {0};
     if (stat(path, &status) != 0 ||
-        (S_ISREG(status.st_mode) && read_head(path, head, sizeof head - 1) != 0))
+        (S_ISREG(status.st_mode) && read_at(path, 0, head, sizeof head - 1) != 0))
         return fail(error, STATUS_INPUT,
                     "%s: cannot read it: %s. Check the path and its permissions.", path,
                     strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return fail(error, STATUS_INPUT,
-                    "%s: this is a folder. Name the reports in it, as in %s/*.nsys-rep.", path,
-                    path);
+        return fail(
+            error, STATUS_INPUT,
+            "%s: this is a folder with no report directly in it. Name the folder that holds "
+            "the reports, or at most one folder of kept stages.",
+            path);
     if (!S_ISREG(status.st_mode))
         return fail(error, STATUS_INPUT, "%s: this is not a regular file. Copy the report to one.",
                     path);
@@ -82,20 +84,47 @@ int input_probe(struct input *input, const char *path, struct error *error)
         return 0;
     }
     if (text_ends_with(path, ".qdstrm"))
-        return fail(error, STATUS_INPUT,
-                    "%s: this is nsys's raw stream, not a report. Make a report of it with the "
-                    "QdstrmImporter of the nsys that recorded it.",
-                    path);
+        return fail(
+            error, STATUS_INPUT,
+            "%s: this is nsys's raw stream, which it leaves when it is stopped early or has no "
+            "importer. Make a report of it with QdstrmImporter -i FILE, from the host-linux folder "
+            "of "
+            "the same version of nsys.",
+            path);
     return fail(error, STATUS_INPUT,
                 "%s: this is neither an Nsight Systems report nor a SQLite export. Give .nsys-rep, "
-                ".qdrep or .sqlite files.",
+                ".qdrep or .sqlite files, their folder, or a list of them.",
+                path);
+}
+
+static bool is_whole_report(const struct input *input, const char *path)
+{
+    /* The format is not documented, so nothing is assumed of later releases. */
+    enum { LAST_YEAR_SEEN = 2026 };
+    static const char ENDING[] = "[END]";
+    char tail[sizeof ENDING] = "";
+    return input->recorded_with.year > LAST_YEAR_SEEN ||
+           (read_at(path, input->size - (int64_t)strlen(ENDING), tail, strlen(ENDING)) == 0 &&
+            strcmp(tail, ENDING) == 0);
+}
+
+int input_check_whole(const struct input *input, const char *path, struct error *error)
+{
+    if (input->kind != INPUT_REPORT || is_whole_report(input, path))
+        return 0; /* SQLite notices by itself */
+    return fail(error, STATUS_INPUT,
+                "%s: the report is cut short, as when nsys is killed or still writing, or a copy "
+                "was stopped. Copy or record it again, or leave it out.",
                 path);
 }
 
 bool input_is_likely(const char *path)
 {
+    static const char *const ENDINGS[] = {".nsys-rep", ".qdrep", ".sqlite", ".qdstrm"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
+        if (text_ends_with(path, ENDINGS[i]))
+            return true;
+    }
     struct input input;
-    struct error ignored = {0};
-    return input_probe(&input, path, &ignored) == 0 || text_ends_with(path, ".nsys-rep") ||
-           text_ends_with(path, ".qdrep") || text_ends_with(path, ".sqlite");
+    return input_probe(&input, path, &(struct error){0}) == 0;
 }

@@ -50,33 +50,23 @@ static char *find_named(const char *option, const char *needed_for, struct error
     return found;
 }
 
-char *nsys_find(const char *option, const char *needed_for, struct error *error)
+int nsys_find(struct nsys *nsys, const char *needed_for, struct error *error)
 {
-    if (option != NULL)
-        return find_named(option, needed_for, error);
-
+    if (nsys->path == NULL && nsys->option != NULL) {
+        nsys->path = find_named(nsys->option, needed_for, error);
+        return nsys->path != NULL ? 0 : -1;
+    }
     const char *home = getenv("NSYS_HOME");
-    char *found = home != NULL && *home != '\0' ? find_in_installation(home) : NULL;
-    if (found == NULL)
-        found = find_on_path("nsys");
-    if (found == NULL)
-        error_set(error, STATUS_NO_NSYS,
-                  "%s: nsys is needed to read it, but was not found in NSYS_HOME or on PATH. Load "
-                  "the Nsight Systems or CUDA module, pass --nsys=PATH, or give SQLite exports.",
-                  needed_for);
-    return found;
-}
-
-static struct nsys_version installed_version(const char *nsys, struct error *error)
-{
-    static const char MARKER[] = "Systems version ";
-    struct child_result run;
-    const char *marker = NULL;
-    if (child_run((const char *[]){nsys, "--version", NULL}, &run, error) == 0)
-        marker = strstr(buffer_string(&run.output), MARKER);
-    struct nsys_version version = nsys_version_parse(marker != NULL ? marker + strlen(MARKER) : "");
-    buffer_free(&run.output);
-    return version;
+    if (nsys->path == NULL && home != NULL && *home != '\0')
+        nsys->path = find_in_installation(home);
+    if (nsys->path == NULL)
+        nsys->path = find_on_path("nsys");
+    if (nsys->path != NULL)
+        return 0;
+    return fail(error, STATUS_NO_NSYS,
+                "%s: nsys is needed to read it, but was not found in NSYS_HOME or on PATH. Load "
+                "the Nsight Systems or CUDA module, pass --nsys=PATH, or give SQLite exports.",
+                needed_for);
 }
 
 /* The end of what nsys printed, fit for one line of a message. */
@@ -92,42 +82,77 @@ static char *last_words(const struct buffer *output)
     return buffer_string(&words);
 }
 
-static int explain_refusal(const char *nsys, const char *path, struct nsys_version recorded,
+int nsys_examine(struct nsys *nsys, const char *needed_for, struct error *error)
+{
+    static const char MARKER[] = "Systems version ";
+    if (nsys_find(nsys, needed_for, error) < 0)
+        return -1;
+    if (nsys->examined)
+        return 0;
+
+    struct child_result run;
+    if (child_run((const char *[]){nsys->path, "--version", NULL}, &run, error) == 0 &&
+        run.exit_status != 0) {
+        char *said = last_words(&run.output);
+        error_set(error, STATUS_NO_NSYS,
+                  "%s: nsys is needed to read it, but %s does not run (%s%s). Pass a working nsys "
+                  "with --nsys.",
+                  needed_for, nsys->path, run.start_error != 0 ? "" : "it said: ",
+                  run.start_error != 0 ? strerror(run.start_error) : said);
+        free(said);
+    }
+    const char *marker = strstr(buffer_string(&run.output), MARKER);
+    nsys->version = nsys_version_parse(marker != NULL ? marker + strlen(MARKER) : "");
+    nsys->examined = run.exit_status == 0;
+    buffer_free(&run.output);
+    return nsys->examined ? 0 : -1;
+}
+
+bool nsys_is_older(const struct nsys *nsys, const struct input *report)
+{
+    return nsys->version.year != 0 &&
+           nsys_version_compare(report->recorded_with, nsys->version) > 0;
+}
+
+static int explain_refusal(struct nsys *nsys, const char *path, const struct input *report,
                            const char *said, struct error *error)
 {
-    struct nsys_version installed = installed_version(nsys, error);
-    if (installed.year != 0 && nsys_version_compare(recorded, installed) > 0)
+    if (nsys_examine(nsys, path, error) < 0)
+        return -1;
+    struct nsys_version installed = nsys->version;
+    struct nsys_version recorded = report->recorded_with;
+    if (nsys_is_older(nsys, report))
         return fail(error, STATUS_INPUT,
                     "%s: the report is too new: it was recorded with Nsight Systems %d.%d.%d, and "
                     "%s is %d.%d.%d. Pass an nsys at least that new with --nsys, or export the "
                     "report to SQLite where it was recorded.",
-                    path, recorded.year, recorded.release, recorded.patch, nsys, installed.year,
-                    installed.release, installed.patch);
+                    path, recorded.year, recorded.release, recorded.patch, nsys->path,
+                    installed.year, installed.release, installed.patch);
     if (strstr(said, "Version not supported") != NULL)
         return fail(
             error, STATUS_INPUT,
             "%s: the report is too new for %s (it said: %s). Pass a newer nsys with --nsys, "
             "or export the report to SQLite where it was recorded.",
-            path, nsys, said);
+            path, nsys->path, said);
     if (installed.year == 0)
         return fail(error, STATUS_NO_NSYS,
                     "%s: %s could neither export it nor tell its own version (it said: %s). Pass a "
                     "working nsys with --nsys.",
-                    path, nsys, said);
+                    path, nsys->path, said);
     return fail(error, STATUS_INPUT,
                 "%s: the report is damaged or cut short, and nsys cannot export it (it said: %s). "
                 "Copy or record it again, or leave it out.",
                 path, said);
 }
 
-static int judge_export(const char *nsys, const char *path, const struct input *report,
+static int judge_export(struct nsys *nsys, const char *path, const struct input *report,
                         const char *export_path, const struct child_result *run, const char *said,
                         struct error *error)
 {
     if (run->start_error != 0)
         return fail(error, STATUS_NO_NSYS,
                     "%s: cannot run %s to export it: %s. Pass a working nsys with --nsys.", path,
-                    nsys, strerror(run->start_error));
+                    nsys->path, strerror(run->start_error));
     /* On a full disk nsys complains, but can still exit with 0. */
     if (strstr(said, "disk is full") != NULL || strstr(said, "disk I/O error") != NULL ||
         strstr(said, "unable to open database") != NULL || run->signal == SIGXFSZ)
@@ -141,14 +166,14 @@ static int judge_export(const char *nsys, const char *path, const struct input *
                     "fewer ranks on it; otherwise the report may be damaged.",
                     path, strsignal(run->signal));
     if (run->exit_status != 0)
-        return explain_refusal(nsys, path, report->recorded_with, said, error);
+        return explain_refusal(nsys, path, report, said, error);
 
     struct stat status;
     if (stat(export_path, &status) != 0 || status.st_size == 0)
         return fail(error, STATUS_NO_NSYS,
                     "%s: %s ended without writing an export (it said: %s). Pass a working nsys "
                     "with --nsys.",
-                    path, nsys, said);
+                    path, nsys->path, said);
     return 0;
 }
 
@@ -177,16 +202,18 @@ static bool drop_refused(const char **optional, struct child_result *run)
     return refused;
 }
 
-int nsys_export(const char *nsys, const char *report_path, const struct input *report,
+int nsys_export(struct nsys *nsys, const char *report_path, const struct input *report,
                 const char *export_path, struct error *error)
 {
     enum { NEEDED = 6 };
+    if (nsys_find(nsys, report_path, error) < 0)
+        return -1;
     char *output = format_string("--output=%s", export_path);
     char *operand = format_string("%s%s", report_path[0] == '-' ? "./" : "", report_path);
     char *tables = tables_option();
     /* An older nsys refuses the last two. The very last brings NVTX payloads. */
-    const char *arguments[] = {nsys,   "export", "--type=sqlite", "--quiet=true",
-                               output, operand,  tables,          "--include-json=true",
+    const char *arguments[] = {nsys->path, "export", "--type=sqlite", "--quiet=true",
+                               output,     operand,  tables,          "--include-json=true",
                                NULL};
 
     struct child_result run;

@@ -1,6 +1,7 @@
 #include "summary/summary.h"
 
 #include "base/text.h"
+#include "summary/absent.h"
 #include "summary/untranslated.h"
 #include "summary/warnings.h"
 
@@ -224,6 +225,20 @@ static void list_lines(json_t *array, const struct job *job,
     buffer_free(&lines);
 }
 
+static void describe_absent(json_t *root, const struct job *job)
+{
+    json_t *skipped = add_array(root, "skipped");
+    for (size_t i = 0; i < job->remarks->bad.count; i++) {
+        json_t *item = add_item(skipped);
+        set_text(item, "path", job->remarks->bad.items[i].path);
+        set_text(item, "cause", job->remarks->bad.items[i].cause);
+    }
+    struct buffer ranks = {0};
+    absent_list_ranks(job, SIZE_MAX, &ranks);
+    set_text(root, "missing_ranks", buffer_string(&ranks));
+    buffer_free(&ranks);
+}
+
 static int append_text(const char *text, size_t size, void *out)
 {
     buffer_append(out, text, size);
@@ -250,6 +265,7 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
     list_lines(add_array(root, "notes"), job, notes_format);
     list_untranslated(add_array(root, "untranslated"), job);
     set_text(root, "task_order", job->task_order);
+    describe_absent(root, job);
 
     set_text(root, "clock_mode", CLOCK_MODES[job->choices->clock_mode]);
     describe_messages(add_object(root, "messages"), job);

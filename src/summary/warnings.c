@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "encoding/nvtx_types.h"
 #include "paraver/row.h"
+#include "summary/absent.h"
 #include "summary/amounts.h"
 #include "summary/summary.h"
 
@@ -173,8 +174,14 @@ void late_warnings_format(const struct job *job, struct buffer *lines)
     format_message_warnings(job, lines);
 }
 
+void input_warnings_format(const struct job *job, struct buffer *lines)
+{
+    buffer_append(lines, job->remarks->warnings.bytes, job->remarks->warnings.size);
+}
+
 void early_warnings_format(const struct job *job, struct buffer *lines)
 {
+    absent_format_warnings(job, lines);
     if (job->shown.rows > PARAVER_MOST_ROWS)
         buffer_printf(lines,
                       "the trace has %" PRIu32
@@ -185,6 +192,7 @@ void early_warnings_format(const struct job *job, struct buffer *lines)
 
 void warnings_format(const struct job *job, struct buffer *lines)
 {
+    input_warnings_format(job, lines);
     early_warnings_format(job, lines);
     late_warnings_format(job, lines);
 }
@@ -199,6 +207,7 @@ static bool has_domain(const struct job *job, const char *domain)
 
 void notes_format(const struct job *job, struct buffer *lines)
 {
+    buffer_append(lines, job->remarks->notes.bytes, job->remarks->notes.size);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) {
         const struct subject *subject = &SUBJECTS[i];
         if (choices_name(job->choices, i) && (job->present & subject->shown_by) == 0 &&

@@ -49,7 +49,7 @@ static int64_t export_note(struct database *database, const char *name)
     return value;
 }
 
-static int check_origin(struct database *database)
+int capture_check_origin(struct database *database)
 {
     const char *path = database->shown_path;
     int64_t schema = export_note(database, "EXPORT_SCHEMA_VERSION_MAJOR");
@@ -164,7 +164,7 @@ void capture_read_variable_ranks(struct database *database, const char *named,
 
 int capture_read(struct capture *capture, struct database *database, struct report *report)
 {
-    if (check_origin(database) < 0)
+    if (capture_check_origin(database) < 0)
         return -1;
     report->host = read_host(database);
     report->wall_start = first_clock(database, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs");

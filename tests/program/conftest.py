@@ -3,8 +3,10 @@ import os
 import pytest
 
 import example_job
+from exports import Export
 from recording import Recorder
-from running import Converter, export, find_nsys
+from running import PROJECT, Converter, export, find_nsys, run
+from traces import ENDINGS
 
 
 @pytest.fixture
@@ -44,3 +46,48 @@ def convert_both(request, tmp_path):
     """Converts generated rows as they are, and again in the tables that nsys makes."""
     real = request.param == "real schema"
     return Converter(tmp_path, request.getfixturevalue("real_schema") if real else None)
+
+
+@pytest.fixture
+def refuses(convert):
+    """Runs beside an earlier trace, on two ranks. A large input keeps the bad one off rank 0."""
+    good = Export(pid=1)
+    for i in range(3000):
+        good.call(i, i + 1)
+    good = good.save(convert.folder / "good.sqlite")
+
+    def check(status, words, *arguments, out="out", **options):
+        arguments = [convert.save(argument) for argument in arguments]
+        for ending in ENDINGS:
+            (convert.folder / f"out{ending}").write_text("earlier")
+        before = set(convert.folder.rglob("*"))
+
+        result = convert.run(good, *arguments, out, ranks=2, **options)
+        assert result.returncode == status, result.stderr
+        assert result.stderr.count("nsys2prv-mpi: error: ") == 1
+        for word in words:
+            assert word in result.stderr
+        assert set(convert.folder.rglob("*")) == before
+        assert {(convert.folder / f"out{ending}").read_text() for ending in ENDINGS} == {"earlier"}
+
+    return check
+
+
+@pytest.fixture
+def private():
+    """The start of a command whose mounts nobody else sees."""
+    command = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+    if run([*command, "mount", "-t", "tmpfs", "none", "/tmp"]).returncode != 0:
+        pytest.skip("cannot mount file systems here")
+    return command
+
+
+@pytest.fixture(scope="session")
+def faulty_io(tmp_path_factory):
+    """Gives the start of a command that runs with one fault of faulty_io.c."""
+    library = tmp_path_factory.mktemp("faulty") / "faulty_io.so"
+    source = PROJECT / "tests/support/faulty_io.c"
+    built = run([os.environ["NSYS2PRV_MPICC"], "-shared", "-fPIC", source, "-o", library])
+    assert built.returncode == 0, built.stderr
+    settings = [f"LD_PRELOAD={library}", "ASAN_OPTIONS=verify_asan_link_order=0"]
+    return lambda fault: ["env", *settings, f"FAULT={fault}"]

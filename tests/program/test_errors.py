@@ -1,60 +1,14 @@
 """Every failure ends all ranks with one message and its status, and leaves nothing behind."""
 
 import os
-import signal
 import sqlite3
-import subprocess
-import time
 from contextlib import closing
 
 import pytest
 
-import example_job
 from exports import Export
-from running import PROGRAM, TIME_LIMIT, launcher, run
-from traces import ENDINGS
-
-USAGE, INPUT, NO_NSYS, STORAGE, INTERRUPTED = 2, 3, 4, 5, 6
-REPORT = b"NVIDIA Tegra Profiler Report 2030@2@1@5-1v0.\n"
-
-
-@pytest.fixture
-def refuses(convert):
-    """Runs beside an earlier trace, on two ranks. A large input keeps the bad one off rank 0."""
-    good = Export(pid=1)
-    for i in range(3000):
-        good.call(i, i + 1)
-    good = good.save(convert.folder / "good.sqlite")
-
-    def check(status, words, *arguments, out="out", **options):
-        arguments = [convert.save(argument) for argument in arguments]
-        for ending in ENDINGS:
-            (convert.folder / f"out{ending}").write_text("earlier")
-        before = set(convert.folder.rglob("*"))
-
-        result = convert.run(good, *arguments, out, ranks=2, **options)
-        assert result.returncode == status, result.stderr
-        assert result.stderr.count("nsys2prv-mpi: error: ") == 1
-        for word in words:
-            assert word in result.stderr
-        assert set(convert.folder.rglob("*")) == before
-        assert {(convert.folder / f"out{ending}").read_text() for ending in ENDINGS} == {"earlier"}
-
-    return check
-
-
-def script(path, body):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
-
-
-def faulty_nsys(folder, export, version="2031.1.0"):
-    """Stands in for faults that a real nsys cannot be made to show on demand."""
-    (folder / "r.nsys-rep").write_bytes(REPORT)
-    tell = f'[ "$1" = --version ] && echo "NVIDIA Nsight Systems version {version}.0" && exit'
-    return f"--nsys={script(folder / 'nsys', tell + chr(10) + export)}"
+from faults import INPUT, NO_NSYS, REPORT, STORAGE, USAGE, faulty_nsys, script
+from running import IS_OPEN_MPI
 
 
 def test_bad_files_are_all_listed(refuses, tmp_path):
@@ -63,12 +17,17 @@ def test_bad_files_are_all_listed(refuses, tmp_path):
     (tmp_path / "raw.qdstrm").write_text("hello")
     (tmp_path / "folder").mkdir()
     os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "short").write_bytes(b"NVIDIA Tegra Profiler Report 2024@5@1@5-1v0.\n")
+    whole = Export().call(1, 2).save(tmp_path / "short.sqlite").read_bytes()
+    (tmp_path / "short.sqlite").write_bytes(whole[:-4096])
     causes = {
         "missing": "cannot read it: No such file",
         "empty": "the file is empty",
         "text": "this is neither",
         "raw.qdstrm": "this is nsys's raw stream",
         "folder": "this is a folder",
+        "short": "the report is cut short",
+        "short.sqlite": "this SQLite export is damaged",
         "pipe": "this is not a regular file",
     }
     refuses(INPUT, [f"{name}: {cause}" for name, cause in causes.items()], *causes)
@@ -206,62 +165,7 @@ def test_copies_that_do_not_form_one_job(convert):
         for rank in "01"
     )
     assert first.returncode == second.returncode == USAGE
-    assert "--mpi=pmi2" in first.stderr and not second.stderr
-
-
-def test_long_work_shows_progress_and_a_signal_ends_it_cleanly(tmp_path):
-    option = faulty_nsys(tmp_path, f"echo $$ > {tmp_path}/pid; exec sleep {TIME_LIMIT}")
-    command = [PROGRAM, option, "r.nsys-rep", "out"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.readline().endswith(" s] converting: 0 of 1 reports\n")
-        while not (tmp_path / "pid").exists():
-            time.sleep(0.1)
-        process.send_signal(signal.SIGTERM)
-        assert process.wait(TIME_LIMIT / 2) == INTERRUPTED
-        assert "stopped by a signal" in process.stderr.read()
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
-    assert not list(tmp_path.glob("out*"))
-
-
-@pytest.fixture
-def private():
-    """The start of a command whose mounts nobody else sees."""
-    command = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
-    if run([*command, "mount", "-t", "tmpfs", "none", "/tmp"]).returncode != 0:
-        pytest.skip("cannot mount file systems here")
-    return command
-
-
-def test_a_failed_rename_brings_the_earlier_labels_back(convert, private, tmp_path):
-    export = convert.save(Export().call(1, 2))
-    for name in ("out.prv", "out.pcf"):
-        (tmp_path / name).write_text("earlier")
-    shell = 'mount --bind out.prv out.prv; "$@"'  # a mount point cannot be replaced
-    result = run([*private, "sh", "-c", shell, "-", PROGRAM, export, "out"], cwd=tmp_path)
-
-    assert result.returncode == STORAGE and "out.prv: cannot put the new file" in result.stderr
-    left = {path.name: path.read_text() for path in tmp_path.glob("out*")}
-    assert left == {"out.prv": "earlier", "out.pcf": "earlier"}
-
-
-@pytest.mark.parametrize("full", ["stage", "output"])
-def test_a_full_disk(tmp_path, private, full):
-    mount = "mount -t tmpfs -o size=256k none small"
-    (tmp_path / "small").mkdir()
-    if full == "output" and "mpich" not in os.environ["NSYS2PRV_MPI_LIBRARY"]:
-        pytest.skip("Open MPI's default I/O layer does not report a full disk")
-
-    places = ["--stage-dir=small", "out"] if full == "stage" else ["--stage-dir=.", "small/out"]
-    inputs = example_job.generate(tmp_path / "in", 300)
-    shell = f'{mount}; echo earlier > small/out.prv; "$@"; status=$?; tail small/*; exit $status'
-    command = [*private, "sh", "-c", shell, "-", *launcher(2), PROGRAM, *inputs, *places]
-    result = run(command, cwd=tmp_path)
-
-    assert result.returncode == STORAGE, result.stderr
-    assert result.stderr.count("error: small/") == 1 and "No space left" in result.stderr
-    assert result.stdout == "earlier\n"
-    assert {path.name for path in tmp_path.iterdir()} == {"in", "small"}
+    assert f"--mpi={'pmix' if IS_OPEN_MPI else 'pmi2'}" in first.stderr and not second.stderr
 
 
 def test_an_nsys_that_refuses_to_export_payloads_is_asked_again(convert, tmp_path):

@@ -9,10 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from running import export, launcher
+from running import IS_OPEN_MPI, export, launcher
 from traces import COLLECTIVE, MPI_TYPES, NVTX_DEFAULT, output_bytes
 
-PER_RANK = "%q{PMI_RANK}" if "mpich" in os.environ["NSYS2PRV_MPI_LIBRARY"] else "%q{PMIX_RANK}"
+PER_RANK = "%q{PMIX_RANK}" if IS_OPEN_MPI else "%q{PMI_RANK}"
 
 
 @pytest.fixture(scope="module")
@@ -21,13 +21,23 @@ def patterns(recorder):
     return recorder(f"patterns{PER_RANK}", launcher(4), ["./messages_program"])
 
 
+def has_messages(path):
+    with closing(sqlite3.connect(path)) as database:
+        return bool(database.execute("PRAGMA table_info(MPI_P2P_EVENTS)").fetchall())
+
+
 @pytest.fixture(scope="module")
 def halo(recorder, nsys):
     recorder.build("halo_program.c", os.environ["NSYS2PRV_MPICC"])
 
     def record(name, *after):
-        reports = recorder(name + PER_RANK, launcher(2), after)
-        return [export(nsys, report, report.with_suffix(".sqlite")) for report in reports]
+        # On a busy machine, nsys sometimes loses all the events of a capture range.
+        for attempt in range(5):
+            reports = recorder(f"{name}-{attempt}-{PER_RANK}", launcher(2), after)
+            exports = [export(nsys, report, report.with_suffix(".sqlite")) for report in reports]
+            if len(exports) == 2 and all(map(has_messages, exports)):
+                return exports
+        pytest.fail("nsys records no MPI events")
 
     return record
 

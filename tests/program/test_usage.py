@@ -55,7 +55,8 @@ def test_a_longer_trace_is_replaced_and_prv_is_not_doubled(convert, example):
 
 def test_help_and_version_show_once(convert):
     assert convert.run("--help", ranks=2).stdout.count("Usage:") == 1
-    assert re.fullmatch(r"nsys2prv-mpi \d+\.\d+\.\d+\n", convert.run("-v", ranks=2).stdout)
+    lines = r"nsys2prv-mpi {0}\nMPI: (MPICH|Open MPI)\D*{0}\nHDF5: {0}\nSQLite: {0}\n"
+    assert re.fullmatch(lines.format(r"\d+\.\d+[.\w]*"), convert.run("-v", ranks=2).stdout)
 
 
 def test_installation(tmp_path):
@@ -118,3 +119,12 @@ def test_the_manual_names_every_option_and_summary_key(convert, example):
     assert {key for key in summary_keys if f"`{key}`" not in manual} == set()
     options = set(re.findall(r"--[a-z-]+", convert.run("--help").stdout))
     assert {option for option in options if f"`{option}" not in manual} == set()
+
+
+def test_the_troubleshooting_page_quotes_real_messages():
+    source = "".join(path.read_text() for path in PROJECT.glob("src/*/*.c"))
+    messages = re.sub(r'"\s+"', "", source)
+    page = (PROJECT / "docs/troubleshooting.md").read_text()
+    cells = "".join(re.findall(r"^\| (`[^|]*)\|", page, re.MULTILINE))
+    quoted = re.findall(r"`([^`]+)`", cells)
+    assert quoted and [words for words in quoted if words not in messages] == []

@@ -11,6 +11,7 @@ from traces import Trace
 
 PROGRAM = os.environ["NSYS2PRV_PROGRAM"]
 MPIEXEC = os.environ["NSYS2PRV_MPIEXEC"]
+IS_OPEN_MPI = "mpich" not in os.environ["NSYS2PRV_MPI_LIBRARY"]
 PROJECT = Path(__file__).resolve().parents[2]
 TIME_LIMIT = 300
 PROGRESS_LINE = re.compile(r"^\[ *\d+ s\] .*\n", re.MULTILINE)
@@ -59,8 +60,8 @@ class Converter:
         path = self.folder / f"input{self.saved}.sqlite"
         return item.save_in_schema(path, self.schema) if self.schema else item.save(path)
 
-    def run(self, *arguments, ranks=None, env=None):
-        command = [*launcher(ranks), PROGRAM, *map(self.save, arguments)]
+    def run(self, *arguments, ranks=None, env=None, before=()):
+        command = [*launcher(ranks), *before, PROGRAM, *map(self.save, arguments)]
         self.result = run(command, cwd=self.folder, env=os.environ | (env or {}))
         # Whether progress shows depends on the machine's speed.
         self.result.stderr = PROGRESS_LINE.sub("", self.result.stderr)

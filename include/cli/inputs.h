@@ -1,0 +1,23 @@
+/* From the arguments to the files that they stand for. */
+#ifndef NSYS2PRV_CLI_INPUTS_H
+#define NSYS2PRV_CLI_INPUTS_H
+
+#include "base/dictionary.h"
+#include "source/nsys.h"
+
+/* All zeros is an empty list. It owns its strings. */
+struct paths {
+    ARRAY(char *) list;
+};
+
+/* Adds the reports of a folder or of a list file; anything else is added as it is, to be judged
+ * later. */
+void inputs_add(struct paths *paths, const char *argument);
+
+/* Of a report and the export or raw stream of the same name beside it, keeps the one that is best
+ * to read. Appends a line to `notes` if it drops any. */
+void inputs_drop_twins(struct paths *paths, struct nsys *nsys, struct buffer *notes);
+
+void paths_free(struct paths *paths);
+
+#endif

@@ -1,0 +1,65 @@
+/* Preloaded into the converter, this brings about the fault that the variable FAULT names, and
+ * prints the hints that each file is opened with. */
+#include <errno.h>
+#include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+static int is_fault(const char *name)
+{
+    const char *fault = getenv("FAULT");
+    return fault != NULL && strcmp(fault, name) == 0;
+}
+
+/* As with a quota, nothing tells of the limit until a write fails. */
+int statvfs(const char *path, struct statvfs *system) /* NOLINT(readability-inconsistent-*) */
+{
+    (void)path, (void)system;
+    errno = ENOSYS;
+    return -1;
+}
+
+int MPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
+{
+    int count = 0;
+    MPI_Info_get_nkeys(info, &count);
+    for (int i = 0, found = 0; i < count; i++) {
+        char key[MPI_MAX_INFO_KEY + 1];
+        char value[MPI_MAX_INFO_VAL + 1];
+        MPI_Info_get_nthkey(info, i, key);
+        MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value, &found);
+        printf("hint %s %s=%s\n", strrchr(filename, '.'), key, value);
+    }
+    return PMPI_File_open(comm, filename, amode, info, fh);
+}
+
+int MPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int count,
+                          MPI_Datatype datatype, MPI_Status *status)
+{
+    static int strikes = 1;
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank != 1 || count == 0 || strikes-- <= 0)
+        return PMPI_File_write_at_all(fh, offset, buf, count, datatype, status);
+
+    if (is_fault("stuck")) {
+        raise(SIGTERM);
+        for (;;)
+            pause();
+    }
+    if (is_fault("killed"))
+        raise(SIGKILL);
+    char *bytes = malloc((size_t)count);
+    memcpy(bytes, buf, (size_t)count);
+    bytes[count / 2] ^= (char)is_fault("damaged");
+    int result =
+        PMPI_File_write_at_all(fh, offset, bytes, is_fault("lost") ? 0 : count, datatype, status);
+    if (is_fault("lost"))
+        MPI_Status_set_elements(status, datatype, count);
+    free(bytes);
+    return result;
+}
