@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
-project(nsys2prv-mpi VERSION 0.1.0 LANGUAGES C)
+project(nsys2prv-mpi VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Parallel converter of Nsight Systems reports to Paraver traces")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,10 +20,8 @@ include(GNUInstallDirs)
 find_package(MPI 3.1 REQUIRED COMPONENTS C)
 find_package(SQLite3 3.16 REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-if(HDF5_IS_PARALLEL)
-  message(WARNING "This HDF5 is parallel, so it must have been built with the same MPI. "
-                  "A serial one is enough: choose it with -DHDF5_ROOT=...")
-endif()
+include(src/packaging/one_mpi.cmake)
+require_one_mpi()
 find_package(ZLIB 1.2.9 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(JANSSON_INCLUDE_DIR jansson.h)
@@ -59,7 +58,7 @@ endfunction()
 add_folders_library(serial base store encoding report source stage translate clock job cut messages
                     paraver summary)
 target_include_directories(serial PUBLIC include)
-target_include_directories(serial SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
+target_include_directories(serial SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB
                       Threads::Threads)
@@ -79,9 +78,7 @@ target_include_directories(parallel PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_executable(nsys2prv-mpi src/main.c)
 target_link_libraries(nsys2prv-mpi PRIVATE parallel)
 
-install(TARGETS nsys2prv-mpi)
-install(DIRECTORY cfgs jobscripts DESTINATION ${CMAKE_INSTALL_DATADIR}/nsys2prv-mpi
-        USE_SOURCE_PERMISSIONS)
+add_subdirectory(src/packaging packaging)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,0 +1,52 @@
+# Makes the man page and the bash completion from the text of --help. There, an option's line begins
+# with two spaces and a dash, and its description goes on in lines that are indented further.
+# The text has semicolons and brackets, so it must never be treated as a CMake list.
+
+function(make_man_page help output)
+  string(REPLACE "\\" "\\e" text "${help}")
+  string(REPLACE "'" "\\(aq" text "${text}")
+  string(REGEX REPLACE "\n( *)\\." "\n\\1\\\\&." text "${text}")
+  string(REGEX REPLACE "^Usage: ([^\n]*)\n\n" ".SH SYNOPSIS\n\\1\n.SH DESCRIPTION\n" text "${text}")
+  string(REGEX REPLACE "\n\n  -" "\n.SH OPTIONS\n  -" text "${text}")
+  string(REGEX REPLACE "\n\n([^\n]*):\n  -" "\n.SS \\1\n  -" text "${text}")
+  string(REPLACE "\n\nExit status: " "\n.SH EXIT STATUS\n" text "${text}")
+  string(REGEX REPLACE "\n  ((-[^ \n]*, )*-[^ \n]*)[ \n]+" "\n.TP\n\\\\fB\\1\\\\fR\n" text "${text}")
+  string(REGEX REPLACE "\n +" "\n" text "${text}")
+  string(REPLACE "\n\n" "\n.PP\n" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(STRIP "${text}" HELP_SECTIONS)
+  configure_file(nsys2prv-mpi.1.in ${output} @ONLY)
+endfunction()
+
+function(describe_option result help option)
+  if(NOT help MATCHES "\n  (-., )?${option}=[^\n]*(\n   [^\n]*)*")
+    message(FATAL_ERROR "The completion needs ${option}, which the help does not describe.")
+  endif()
+  set(${result} "${CMAKE_MATCH_0}" PARENT_SCOPE)
+endfunction()
+
+function(find_words result text pattern)
+  string(REGEX MATCHALL "${pattern}" words "${text}")
+  list(TRANSFORM words REPLACE "^ |(:|DIR|PATH|FILE)$" "")
+  list(JOIN words " " words)
+  set(${result} "${words}" PARENT_SCOPE)
+endfunction()
+
+function(make_completion help output)
+  string(REGEX REPLACE "[][;]" " " help "${help}")
+  string(REGEX MATCHALL "\n  (-[^ \n]*, )*-[^ \n]*" names "${help}")
+  find_words(OPTIONS "${names}" " --[a-z0-9-]+=?")
+  find_words(FOLDER_OPTIONS "${names}" " --[a-z0-9-]+=DIR")
+  find_words(FILE_OPTIONS "${names}" " --[a-z0-9-]+=(PATH|FILE)")
+  # Such as [-t]=--trace=, for the short options that take a value.
+  string(REGEX MATCHALL "-[A-Za-z], --[a-z0-9-]+=" pairs "${names}")
+  list(TRANSFORM pairs REPLACE "(.*), (.*)" "[\\1]=\\2")
+  list(JOIN pairs " " LONG_NAMES)
+
+  describe_option(trace "${help}" --trace)
+  string(REGEX REPLACE ".*:\n" "" trace "${trace}")
+  find_words(CATEGORIES "${trace}" "[a-z0-9_]+")
+  describe_option(clock "${help}" --clock)
+  find_words(CLOCK_MODES "${clock}" " [a-z]+:")
+  configure_file(completion.bash ${output} @ONLY)
+endfunction()

@@ -1,0 +1,2 @@
+repo:
+  namespace: nsys2prv
