@@ -13,6 +13,10 @@ function(find_loaded_mpis result headers statement)
     message(FATAL_ERROR "${log}\nThis HDF5 and this MPI cannot be linked together. ${remedy}")
   endif()
   execute_process(COMMAND ${LDD} ${probe} OUTPUT_VARIABLE loaded ERROR_QUIET)
+  if(loaded MATCHES "\t([^ ]+) => not found")
+    message(WARNING "The loader does not find ${CMAKE_MATCH_1}, so a second MPI could go unnoticed "
+                    "and the program will not start. Add its folder to LD_LIBRARY_PATH.")
+  endif()
   # The suffixes are Cray's and IBM's. Others, such as libmpi_cxx, are bindings of the same MPI.
   string(REGEX MATCHALL "\tlibmpi(ch)?(_(gnu|intel|cray|nvidia|aocc|amd|ibm)[_0-9]*)?\\.so[.0-9]*"
          names "${loaded}")
