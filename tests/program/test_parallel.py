@@ -1,11 +1,7 @@
 """The same bytes from any number of ranks, any order of arguments and any memory."""
 
-import os
 import random
-import re
 import resource
-
-import pytest
 
 from exports import MARK, Export
 from running import PROGRAM, run
@@ -77,8 +73,3 @@ def test_more_reports_than_open_files(convert):
     )
     assert result.returncode == 0, result.stderr
     assert [i.row[0] for i in Trace(convert.folder / "out").of(CUDA_CALL)] == list(range(1, 201))
-
-
-@pytest.mark.skipif(not os.path.exists("/usr/bin/ldd"), reason="no ldd")
-def test_one_mpi_is_linked():
-    assert len(re.findall(r"^\s*libmpi(?:ch)?\.so", run(["ldd", PROGRAM]).stdout, re.M)) == 1

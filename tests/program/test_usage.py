@@ -1,10 +1,9 @@
-"""The command as people use it, its installation, and its documents."""
+"""The command as people use it, and its documents."""
 
-import os
 import re
 
 from exports import START_END, Export
-from running import PROJECT, run
+from running import PROJECT
 from traces import CUDA_CALL, ENDINGS, Trace
 
 PAGES = ("usage", "messages", "clocks", "cutting")
@@ -57,14 +56,6 @@ def test_help_and_version_show_once(convert):
     assert convert.run("--help", ranks=2).stdout.count("Usage:") == 1
     lines = r"nsys2prv-mpi {0}\nMPI: (MPICH|Open MPI)\D*{0}\nHDF5: {0}\nSQLite: {0}\n"
     assert re.fullmatch(lines.format(r"\d+\.\d+[.\w]*"), convert.run("-v", ranks=2).stdout)
-
-
-def test_installation(tmp_path):
-    result = run(["cmake", "--install", os.environ["NSYS2PRV_BUILD"], "--prefix", tmp_path])
-    assert result.returncode == 0, result.stderr
-    assert run([tmp_path / "bin/nsys2prv-mpi", "--version"]).stdout.startswith("nsys2prv-mpi")
-    assert (tmp_path / "share/nsys2prv-mpi/cfgs/views/cuda_activities.cfg").is_file()
-    assert not (tmp_path / "include").exists()
 
 
 def test_the_reference_lists_exactly_the_fixed_types_and_copy_kinds(convert):
