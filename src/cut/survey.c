@@ -92,8 +92,10 @@ int survey_use(const struct job *job, struct job_report *member, struct error *e
 {
     if (member->name_count < MANY_NAMES)
         return 0;
-    for (size_t i = 0; i < member->name_count; i++)
-        member->name_marks[i] |= member->name_marks[i] & NAME_OF_NVTX ? NAME_UNUSED : 0;
+    for (size_t i = 0; i < member->name_count; i++) {
+        if (member->name_marks[i] & NAME_OF_NVTX)
+            member->name_marks[i] |= NAME_UNUSED;
+    }
 
     struct sieve sieve;
     sieve_init(&sieve, job, member);

@@ -68,14 +68,14 @@ void nccl_note_rank(struct nccl *nccl, int64_t global_tid, int64_t time, const j
     }
 }
 
-static int add_step(struct nccl *nccl, struct step step, const struct pair *payload)
+static int add_step(struct nccl *nccl, const struct step *step, const struct pair *payload)
 {
-    struct step *added = sorter_add(nccl->steps, (struct key){step.span.start, step.kind},
-                                    sizeof step + step.count * sizeof *payload);
+    struct step *added = sorter_add(nccl->steps, (struct key){step->span.start, step->kind},
+                                    sizeof *step + step->count * sizeof *payload);
     if (added == NULL)
         return -1;
-    *added = step;
-    for (size_t i = 0; payload != NULL && i < step.count; i++)
+    *added = *step;
+    for (size_t i = 0; payload != NULL && i < step->count; i++)
         added->payload[i] = payload[i];
     return 0;
 }
@@ -95,9 +95,9 @@ int nccl_add_call(struct nccl *nccl, int64_t global_tid, struct span span, const
     nccl->has_operations |= step.kind == OPERATION;
 
     int64_t end = GREATER(span.end, span.start + 1);
-    if (add_step(nccl, step, payload) < 0)
+    if (add_step(nccl, &step, payload) < 0)
         return -1;
-    return add_step(nccl, (struct step){CALL_ENDS, global_tid, .span = {end, end}}, payload);
+    return add_step(nccl, &(struct step){CALL_ENDS, global_tid, .span = {end, end}}, payload);
 }
 
 int nccl_add_unwanted_call(struct nccl *nccl, int64_t global_tid, struct span span,
@@ -118,7 +118,7 @@ int nccl_add_unwanted_call(struct nccl *nccl, int64_t global_tid, struct span sp
 static int add_launch(void *nccl, const struct host_call *call)
 {
     return add_step(
-        nccl, (struct step){LAUNCH, call->global_tid, call->span, .id = call->correlation}, NULL);
+        nccl, &(struct step){LAUNCH, call->global_tid, call->span, .id = call->correlation}, NULL);
 }
 
 enum { NODE_TIME, NODE_THREAD, NODE_ID, NODE_ORIGINAL };
@@ -140,7 +140,7 @@ static int add_node(void *context, cells *row)
                         .original = cell_integer(row, NODE_ORIGINAL)};
     enum reason ignored = REASON_INVALID_TIME;
     return times_place(&nccl->translation->capture, UNENDED_NEVER, &step.span, &ignored)
-               ? add_step(nccl, step, NULL)
+               ? add_step(nccl, &step, NULL)
                : 0;
 }
 
