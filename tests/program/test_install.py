@@ -158,15 +158,17 @@ def test_the_module_loads_and_unloads(prefix, tmp_path, system):
     shutil.copytree(prefix / "share/modulefiles", tmp_path / "modules")
     script = """source "$1"; module use "$2"; before=$PATH
         module load nsys2prv-mpi
-        command -v nsys2prv-mpi; echo "${MANPATH%%:*}"; echo "$NSYS2PRV_MPI_DATA"
+        command -v nsys2prv-mpi; echo "$NSYS2PRV_MPI_DATA"; echo "$MANPATH"
         module unload nsys2prv-mpi
         [[ $PATH == "$before" && ! -v NSYS2PRV_MPI_DATA ]]"""
-    lines = output_of(
+    program, data, man_path = output_of(
         *("bash", "-c", script, "bash", MODULE_SYSTEMS[system], tmp_path / "modules"),
         env={"PATH": "/usr/bin:/bin", "HOME": str(tmp_path)},
     ).splitlines()
-    expected = ("bin/nsys2prv-mpi", "share/man", "share/nsys2prv-mpi")
-    assert lines == [str(prefix / path) for path in expected]
+    assert (program, data) == (f"{prefix}/bin/nsys2prv-mpi", f"{prefix}/share/nsys2prv-mpi")
+    first, *others = man_path.split(":")
+    assert first == f"{prefix}/share/man"
+    assert "" in others, "the system's pages are hidden"
 
 
 def test_a_staged_installation_names_the_final_prefix(tmp_path):
