@@ -12,6 +12,8 @@ option(NSYS2PRV_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanit
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+# Else a library may call our function of its own name, as Open MPI would event_add for libevent's.
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # On a cluster the libraries come from modules, which a job may not have loaded.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

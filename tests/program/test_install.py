@@ -70,6 +70,13 @@ def test_one_mpi_is_linked(prefix):
     assert len(re.findall(r"^\s*libmpi(?:ch)?\.so", libraries, re.M)) == 1
 
 
+@needs("nm")
+def test_no_function_takes_the_place_of_a_librarys():
+    exported = output_of("nm", "--dynamic", "--defined-only", PROGRAM)
+    sources = "".join(path.read_text() for path in PROJECT.glob("include/*/*.h"))
+    assert set(re.findall(r" T (\w+)", exported)) & set(re.findall(r"(\w+)\(", sources)) == set()
+
+
 def test_views_scripts_and_manual_are_installed_but_no_headers(prefix):
     data, manual = prefix / "share/nsys2prv-mpi", prefix / "share/doc/nsys2prv-mpi"
     for installed in (data / "cfgs", data / "jobscripts", manual / "docs"):
