@@ -4,12 +4,17 @@
 
 #include "base/buffer.h"
 
-/* Appends the text as one line of valid UTF-8: control characters become spaces, broken sequences
- * become U+FFFD, and spaces at both ends go. */
+/* Appends the text as one line of valid UTF-8: control characters and line separators become
+ * spaces, broken sequences become U+FFFD, and spaces at both ends go. */
 void text_append_clean(struct buffer *out, const char *text, size_t size);
 
 /* The same as a new string, which the caller frees. */
 ALLOCATES char *text_clean(const char *text);
+
+enum { LONGEST_LABEL = 1024 };
+
+/* For a name that is repeated in many labels, as a host's is: clean, and cut short with "...". */
+ALLOCATES char *text_label(const char *text);
 
 /* Bytes that belong to someone else, with no terminator. */
 struct slice {

@@ -10,6 +10,9 @@
 /* The end of an interval that was still open when the recording stopped. */
 #define UNENDED INT64_MAX
 
+/* Paraver holds times in doubles, which are exact up to here: 104 days. */
+#define LONGEST_TIME (INT64_C(1) << 53)
+
 struct span {
     int64_t start, end;
 };

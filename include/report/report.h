@@ -125,6 +125,7 @@ struct report {
     int64_t world_size;   /* of MPI_COMM_WORLD, or 0 */
     int64_t variable_ranks[RANK_VARIABLE_COUNT]; /* of the process that nsys started; or NO_RANK */
     category_set categories;                     /* that were asked for */
+    bool some_tables_only, some_times_only; /* the user exported it with --tables, or --times */
 
     ARRAY(struct process) processes;
     ARRAY(struct communicator) communicators;

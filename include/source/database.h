@@ -43,7 +43,7 @@ MUST_CHECK int database_scan(struct database *database, const struct scan *scan,
 /* These three leave a failure in the database's error, and otherwise act as if nothing was found.
  */
 
-/* The first such value as a new string, or NULL. */
+/* The first such value as a new label, or NULL. */
 char *database_first_text(struct database *database, const char *table, const char *column,
                           const char *condition);
 int64_t database_row_count(struct database *database, const char *table);
@@ -63,10 +63,20 @@ static inline int64_t cell_integer(cells *row, int column)
     return sqlite3_value_int64(row[column]);
 }
 
-static inline int64_t cell_integer_or(cells *row, int column, int64_t if_null)
+/* `otherwise` stands for NULL, and for text or a blob that SQLite would take for 0. */
+static inline int64_t cell_integer_or(cells *row, int column, int64_t otherwise)
 {
     int64_t value = cell_integer(row, column);
-    return value == 0 && cell_is_null(row, column) ? if_null : value;
+    if (value != 0)
+        return value;
+    int type = sqlite3_value_type(row[column]);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? 0 : otherwise;
+}
+
+/* An id of StringIds. A missing one must not pass for 0, which is some other string's. */
+static inline int64_t cell_string_id(cells *row, int column)
+{
+    return cell_integer_or(row, column, -1);
 }
 
 static inline double cell_real(cells *row, int column)

@@ -17,17 +17,27 @@ struct placement {
     uint32_t row, layout, name;
 };
 
-/* The intervals that are open on a lane, outermost first. */
-typedef ARRAY(struct placement) lane;
+struct lane {
+    ARRAY(struct placement) open; /* outermost first */
+    uint32_t track, depth;
+};
 
 /* The lanes of one row, or of one row and type. */
-typedef ARRAY(uint32_t) track;
+struct track {
+    ARRAY(uint32_t) lanes;
+    bool nests;
+
+    /* A binary tree, from index 1. Leaf `width + depth` holds the latest end that fits on that
+     * lane, and every other node the greater of its children's. */
+    int64_t *room;
+    size_t width;
+};
 
 /* All zeros but for the report is an empty set. */
 struct lanes {
     struct report *report; /* gains the further rows and types */
-    ARRAY(lane) all;
-    ARRAY(track) tracks;
+    ARRAY(struct lane) all;
+    ARRAY(struct track) tracks;
     struct dictionary track_keys;
 };
 

@@ -7,6 +7,7 @@
 
 struct capture {
     int64_t time_shift;     /* what the exporter added to every time */
+    int64_t user_shift;     /* the part of that from --ts-shift, and not from --ts-normalize */
     int64_t duration;       /* or NO_TIME */
     int64_t system_start;   /* or NO_TIME */
     int64_t analysis_start; /* the system clock's start in some versions; or NO_TIME */

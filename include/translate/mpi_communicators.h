@@ -21,6 +21,7 @@ struct handle {
 
 struct mpi_communicators {
     struct report *report;
+    int64_t time_shift; /* of their table, which --ts-shift moves and --ts-normalize does not */
     ARRAY(struct made_communicator) made; /* in order of time */
     size_t made_so_far;
     struct dictionary handle_keys; /* rank and handle */

@@ -3,6 +3,7 @@
 #ifndef NSYS2PRV_TRANSLATE_MPI_OPERATIONS_H
 #define NSYS2PRV_TRANSLATE_MPI_OPERATIONS_H
 
+#include "base/heap.h"
 #include "translate/mpi_call.h"
 
 enum request_state { REQUEST_UNKNOWN, REQUEST_TO_NOBODY, REQUEST_PERSISTENT };
@@ -17,7 +18,6 @@ struct request {
 
 /* What a handle will stand for, once the call that gets it has returned. */
 struct binding {
-    int64_t time;
     size_t index; /* of the handle's request */
     struct request request;
 };
@@ -41,7 +41,9 @@ struct mpi_operations {
     struct mpi_process *processes;
     struct dictionary request_keys, dialogue_keys;
     ARRAY(struct request) requests;
-    ARRAY(struct binding) bindings; /* one for each thread at most */
+    ARRAY(struct binding) bindings;
+    struct heap binding_times; /* of those in use */
+    ARRAY(size_t) spare_bindings;
     ARRAY(struct dialogue) dialogues;
 };
 

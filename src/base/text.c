@@ -3,11 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static bool is_blank(unsigned char byte)
-{
-    return byte <= ' ' || byte == 0x7f;
-}
-
 /* How many bytes at the start belong to one character, and whether they complete it. */
 static size_t utf8_sequence(const unsigned char *bytes, size_t size, bool *complete)
 {
@@ -30,17 +25,35 @@ static size_t utf8_sequence(const unsigned char *bytes, size_t size, bool *compl
     return length;
 }
 
+/* The controls of C0 and C1, which a terminal obeys, and Unicode's own two line breaks. */
+static bool is_control(const unsigned char *character, size_t length)
+{
+    if (length == 1)
+        return character[0] < ' ' || character[0] == 0x7f;
+    if (length == 2)
+        return character[0] == 0xc2 && character[1] < 0xa0;
+    return memcmp(character, u8"\u2028", 3) == 0 || memcmp(character, u8"\u2029", 3) == 0;
+}
+
+static void trim_spaces(struct buffer *text, size_t start)
+{
+    while (text->size > start && text->bytes[text->size - 1] == ' ')
+        text->size--;
+    size_t first = start;
+    while (first < text->size && text->bytes[first] == ' ')
+        first++;
+    if (first > start) {
+        memmove(text->bytes + start, text->bytes + first, text->size - first);
+        text->size -= first - start;
+    }
+}
+
 void text_append_clean(struct buffer *out, const char *text, size_t size)
 {
     static const char REPLACEMENT[] = "\xef\xbf\xbd";
     const unsigned char *bytes = (const unsigned char *)text;
-    size_t at = 0;
-    while (at < size && is_blank(bytes[at]))
-        at++;
-    while (size > at && is_blank(bytes[size - 1]))
-        size--;
-
-    while (at < size) {
+    size_t start = out->size;
+    for (size_t at = 0; at < size;) {
         size_t plain = 0;
         while (at + plain < size && bytes[at + plain] >= ' ' && bytes[at + plain] < 0x7f)
             plain++;
@@ -52,12 +65,13 @@ void text_append_clean(struct buffer *out, const char *text, size_t size)
         size_t length = utf8_sequence(bytes + at, size - at, &complete);
         if (!complete)
             buffer_append(out, REPLACEMENT, sizeof REPLACEMENT - 1);
-        else if (length == 1)
-            *(unsigned char *)buffer_extend(out, 1) = is_blank(bytes[at]) ? ' ' : bytes[at];
+        else if (is_control(bytes + at, length))
+            buffer_append(out, " ", 1);
         else
             buffer_append(out, bytes + at, length);
         at += length;
     }
+    trim_spaces(out, start);
 }
 
 char *text_clean(const char *text)
@@ -65,6 +79,19 @@ char *text_clean(const char *text)
     struct buffer clean = {0};
     text_append_clean(&clean, text, strlen(text));
     return buffer_string(&clean);
+}
+
+char *text_label(const char *text)
+{
+    static const char ELLIPSIS[] = "...";
+    char *label = text_clean(text);
+    if (strlen(label) > LONGEST_LABEL) {
+        char *cut = label + LONGEST_LABEL - strlen(ELLIPSIS);
+        while ((*cut & 0xc0) == 0x80) /* inside a character */
+            cut--;
+        memcpy(cut, ELLIPSIS, sizeof ELLIPSIS);
+    }
+    return label;
 }
 
 int slice_compare(struct slice a, struct slice b)

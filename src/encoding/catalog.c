@@ -11,7 +11,9 @@ void catalog_init(struct catalog *catalog)
 
 uint32_t catalog_add_type(struct catalog *catalog, const struct event_type *type)
 {
-    char *key = format_string("%s\t%s", type->list != NULL ? type->list : "", type->label);
+    /* With the category, no metric's name can make it pass for a built-in type. */
+    char *key = format_string("%c%s\t%s", 'A' + type->category,
+                              type->list != NULL ? type->list : "", type->label);
     uint32_t index = dictionary_add(&catalog->type_keys, key, strlen(key));
     free(key);
 

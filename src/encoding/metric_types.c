@@ -4,7 +4,7 @@
 
 /* nsys numbers metrics by their place in the sampled set, so only names last. Those up to 9429 are
  * where nsys2prv puts them for the default set of Hopper GPUs, which its views expect. */
-static const struct fixed_name KNOWN[] = {
+static const struct fixed_name GPU_METRICS[] = {
     {9400, "GPC Clock Frequency [MHz]"},
     {9401, "SYS Clock Frequency [MHz]"},
     {9402, "GR Active [Throughput %]"},
@@ -55,15 +55,13 @@ static const struct fixed_name KNOWN[] = {
     {9469, "DRAM Write Throughput"},
     {9478, "PCIe RX Throughput"},
     {9479, "PCIe TX Throughput"},
+};
 
-    {9310, "IB: Bytes received [bytes/ms]"},
-    {9311, "IB: Bytes sent [bytes/ms]"},
-    {9312, "IB: Packets received [packets/ms]"},
-    {9313, "IB: Packets sent [packets/ms]"},
-    {9314, "IB: Send waits [ticks/ms]"},
-    {9320, "Eth: Bytes received [bytes/ms]"},
-    {9321, "Eth: Bytes sent [bytes/ms]"},
-    {9322, "Eth: Packets received [packets/ms]"},
+static const struct fixed_name NETWORK_METRICS[] = {
+    {9310, "IB: Bytes received [bytes/ms]"},     {9311, "IB: Bytes sent [bytes/ms]"},
+    {9312, "IB: Packets received [packets/ms]"}, {9313, "IB: Packets sent [packets/ms]"},
+    {9314, "IB: Send waits [ticks/ms]"},         {9320, "Eth: Bytes received [bytes/ms]"},
+    {9321, "Eth: Bytes sent [bytes/ms]"},        {9322, "Eth: Packets received [packets/ms]"},
     {9323, "Eth: Packets sent [packets/ms]"},
 };
 
@@ -76,12 +74,14 @@ static int precision_of(const char *name)
 
 struct event_type metric_type(enum category category, const char *name)
 {
-    uint32_t number = fixed_value_of(KNOWN, COUNT_OF(KNOWN), name);
+    bool of_gpu = category == CATEGORY_GPU_METRICS;
+    uint32_t number = of_gpu ? fixed_value_of(GPU_METRICS, COUNT_OF(GPU_METRICS), name)
+                             : fixed_value_of(NETWORK_METRICS, COUNT_OF(NETWORK_METRICS), name);
     return (struct event_type){
-        .label = type_label_for_views(memory_copy_string(name)),
+        .label = type_label_for_views(text_label(name)),
         .number = number,
         .numbering = number != 0 ? NUMBERING_FIXED : NUMBERING_METRIC_POOL,
         .category = category,
-        .precision = category == CATEGORY_GPU_METRICS ? precision_of(name) : 0,
+        .precision = of_gpu ? precision_of(name) : 0,
     };
 }

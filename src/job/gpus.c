@@ -15,6 +15,23 @@ static char *identity(uint32_t node, const struct gpu *gpu)
     return format_string("%" PRIu32 " index %" PRId64, node, gpu->index);
 }
 
+/* What one report tells apart stays apart, or the work of two streams would cross on one row. */
+static uint32_t number_of(const struct job_report *member, const struct gpu *gpu,
+                          struct dictionary *known, struct dictionary *taken)
+{
+    char *name = identity(member->node, gpu);
+    uint32_t number = NO_INDEX;
+    size_t before = dictionary_count(taken);
+    for (size_t twin = 0; dictionary_count(taken) == before; twin++) {
+        char *key = format_string("%zu %s", twin, name);
+        number = dictionary_add(known, key, strlen(key));
+        dictionary_add(taken, &number, sizeof number);
+        free(key);
+    }
+    free(name);
+    return number;
+}
+
 static uint32_t first_shown(const struct job *job, uint32_t known, uint32_t task)
 {
     if (known == NO_INDEX)
@@ -28,12 +45,11 @@ static uint32_t first_shown(const struct job *job, uint32_t known, uint32_t task
 static void add_report_gpus(struct job *job, struct job_report *member, struct dictionary *known)
 {
     const struct report *report = &member->report;
+    struct dictionary taken = {0};
     member->gpu_of = memory_zeroed(report->gpus.count, sizeof *member->gpu_of);
     for (size_t i = 0; i < report->gpus.count; i++) {
         const struct gpu *gpu = &report->gpus.items[i];
-        char *key = identity(member->node, gpu);
-        member->gpu_of[i] = dictionary_add(known, key, strlen(key));
-        free(key);
+        member->gpu_of[i] = number_of(member, gpu, known, &taken);
         if (member->gpu_of[i] == job->gpus.count)
             array_push(&job->gpus, (struct job_gpu){.node = member->node,
                                                     .number = gpu->index,
@@ -41,6 +57,7 @@ static void add_report_gpus(struct job *job, struct job_report *member, struct d
                                                     .user = NO_INDEX});
         job->gpus.items[member->gpu_of[i]].assumed |= gpu->assumed;
     }
+    dictionary_free(&taken);
     for (size_t i = 0; i < report->rows.count; i++) {
         const struct row *row = &report->rows.items[i];
         if (row->kind != ROW_STREAM || row->gpu == NO_INDEX)
@@ -68,12 +85,13 @@ static int compare_bus_places(const void *first, const void *second)
  * to a GPU of its own and called it 0; then the bus order gives the numbers. */
 static void number_node_gpus(const struct bus_place *places, size_t count)
 {
-    bool distinct = true;
+    struct dictionary numbers = {0};
     for (size_t i = 0; i < count; i++) {
-        distinct &= places[i].gpu->number >= 0;
-        for (size_t j = 0; j < i; j++)
-            distinct &= places[i].gpu->number != places[j].gpu->number;
+        if (places[i].gpu->number >= 0)
+            dictionary_add(&numbers, &places[i].gpu->number, sizeof(int64_t));
     }
+    bool distinct = dictionary_count(&numbers) == count;
+    dictionary_free(&numbers);
     for (size_t i = 0; !distinct && i < count; i++)
         places[i].gpu->number = (int64_t)i;
 }

@@ -2,11 +2,34 @@
 
 #include "job/steps.h"
 
+static bool has_invalid_times(const struct report *report)
+{
+    for (size_t i = 0; i < report->tallies.count; i++) {
+        if (report->tallies.items[i].left_out[REASON_INVALID_TIME] > 0)
+            return true;
+    }
+    return false;
+}
+
 static int check_events(const struct job *job, struct error *error)
 {
     for (size_t i = 0; i < job->reports.count; i++) {
         if (report_event_count(&job->reports.items[i].report) > 0)
             return 0;
+    }
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct job_report *member = &job->reports.items[i];
+        if (has_invalid_times(&member->report))
+            return fail(error, STATUS_INPUT,
+                        "%s: none of its events has a valid time. It is damaged, or was exported "
+                        "with --ts-normalize and with --tables that leave out META_DATA_EXPORT. "
+                        "Export all of it, or give the report itself.",
+                        member->path);
+        if (member->report.some_tables_only || member->report.some_times_only)
+            return fail(error, STATUS_INPUT,
+                        "%s: it was exported with %s, which left no events to convert. Export all "
+                        "of it, or give the report itself.",
+                        member->path, member->report.some_tables_only ? "--tables" : "--times");
     }
     const char *others = job->reports.count > 1 ? " or in any other" : "";
     if (job->choices->subjects != 0)

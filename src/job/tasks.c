@@ -71,30 +71,42 @@ static int compare_candidates(const void *first, const void *second)
 }
 
 /* A 2020 export lacks the host and the start that a newer export of the same report has. */
-static bool same_recording(const struct report *a, const struct report *b)
+static bool may_share_start(const struct report *a, const struct report *b)
 {
-    if (a->digest != b->digest || a->processes.count == 0)
-        return false;
-    struct process first_a = first_process(a);
-    struct process first_b = first_process(b);
-    return compare_processes(&first_a, &first_b) == 0 &&
-           (a->host[0] == '\0' || b->host[0] == '\0' || strcmp(a->host, b->host) == 0) &&
+    return (a->host[0] == '\0' || b->host[0] == '\0' || strcmp(a->host, b->host) == 0) &&
            (a->wall_start == NO_TIME || b->wall_start == NO_TIME || a->wall_start == b->wall_start);
 }
 
+/* Only reports with the same events and the same first process are compared. */
 static int refuse_copies(const struct job *job, struct error *error)
 {
     const struct job_report *reports = job->reports.items;
-    for (size_t i = 1; i < job->reports.count; i++) {
-        for (size_t j = 0; j < i; j++) {
-            if (same_recording(&reports[j].report, &reports[i].report))
-                return fail(error, STATUS_INPUT,
-                            "%s and %s hold the same recording. Give it once: a report or its "
-                            "export, not both.",
-                            reports[j].path, reports[i].path);
+    struct dictionary contents = {0};
+    ARRAY(uint32_t) latest = {0}; /* the report that last had each */
+    uint32_t *earlier = memory_zeroed(job->reports.count, sizeof *earlier);
+    for (uint32_t i = 0; i < job->reports.count && !failed(error); i++) {
+        if (reports[i].report.processes.count == 0)
+            continue;
+        struct process first = first_process(&reports[i].report);
+        int64_t key[] = {reports[i].report.digest, first.rank, first.id};
+        uint32_t index = dictionary_add(&contents, key, sizeof key);
+        if (index == latest.count)
+            array_push(&latest, NO_INDEX);
+        earlier[i] = latest.items[index];
+        latest.items[index] = i;
+
+        for (uint32_t j = earlier[i]; j != NO_INDEX; j = earlier[j]) {
+            if (may_share_start(&reports[j].report, &reports[i].report))
+                error_set(error, STATUS_INPUT,
+                          "%s and %s hold the same recording. Give it once: a report or its "
+                          "export, not both.",
+                          reports[j].path, reports[i].path);
         }
     }
-    return 0;
+    free(earlier);
+    array_free(&latest);
+    dictionary_free(&contents);
+    return failed(error) ? -1 : 0;
 }
 
 /* One report may repeat a rank: nsys may have watched a script that ran mpiexec twice. */

@@ -10,7 +10,9 @@ static int compare_types(const void *first, const void *second)
     const struct event_type *a = first;
     const struct event_type *b = second;
     int order = strcmp(a->list != NULL ? a->list : "", b->list != NULL ? b->list : "");
-    return order != 0 ? order : strcmp(a->label, b->label);
+    if (order == 0)
+        order = strcmp(a->label, b->label);
+    return order != 0 ? order : COMPARE(a->category, b->category);
 }
 
 static void add_sorted_types(struct job *job)

@@ -24,46 +24,63 @@ void numbered_names_free(struct numbered_names *names)
     buffer_free(&names->storage);
 }
 
-static bool has_list(const struct event_type *type, struct slice list)
+static void declare(const struct event_type *type, struct buffer *block)
 {
-    const char *own = type->list != NULL ? type->list : "";
-    return slice_compare((struct slice){own, strlen(own)}, list) == 0;
+    buffer_printf(block, "%s0 %" PRIu32 " %s\n", block->size == 0 ? "\nEVENT_TYPE\n" : "",
+                  type->number, type->label);
 }
 
-/* Declares the types of one list, or of none, and one precision. Returns whether there were any. */
-static bool format_types(const struct job *job, struct slice list, int precision,
-                         struct buffer *out)
+static bool is_declared(const struct job *job, const struct event_type *type)
 {
-    bool any = false;
-    for (size_t i = 0; i < job->catalog.types.count; i++) {
-        const struct event_type *type = &job->catalog.types.items[i];
-        if ((job->declared & SET_OF(type->category)) != 0 && type->precision == precision &&
-            has_list(type, list)) {
-            buffer_printf(out, "%s0 %" PRIu32 " %s\n", any ? "" : "\nEVENT_TYPE\n", type->number,
-                          type->label);
-            any = true;
-        }
-    }
-    return any;
+    return (job->declared & SET_OF(type->category)) != 0;
 }
 
 void pcf_format_preamble(const struct job *job, struct buffer *out)
 {
+    struct buffer blocks[GREATEST_PRECISION + 1] = {0};
+    for (size_t i = 0; i < job->catalog.types.count; i++) {
+        const struct event_type *type = &job->catalog.types.items[i];
+        if (type->list == NULL && is_declared(job, type))
+            declare(type, &blocks[type->precision]);
+    }
+
     buffer_printf(out, "%s", OPTIONS);
     for (int precision = 0; precision <= GREATEST_PRECISION; precision++) {
-        if (format_types(job, (struct slice){"", 0}, precision, out) && precision > 0)
+        buffer_append(out, blocks[precision].bytes, blocks[precision].size);
+        if (blocks[precision].size > 0 && precision > 0)
             buffer_printf(out, "PRECISION %d\n", precision);
+        buffer_free(&blocks[precision]);
     }
+}
+
+/* For each of the job's lists, the declarations of the types that share it. */
+static struct buffer *declare_by_list(const struct job *job)
+{
+    struct buffer *blocks = memory_zeroed(dictionary_count(&job->lists), sizeof *blocks);
+    for (size_t i = 0; i < job->catalog.types.count; i++) {
+        const struct event_type *type = &job->catalog.types.items[i];
+        if (type->list != NULL && is_declared(job, type))
+            declare(type, &blocks[dictionary_find(&job->lists, type->list, strlen(type->list))]);
+    }
+    return blocks;
 }
 
 void pcf_format_names(const struct job *job, const struct numbered_names *names, struct buffer *out)
 {
+    struct buffer *blocks = declare_by_list(job);
     for (size_t i = 0; i < names->lines.count; i++) {
         struct name name = name_parse(names->lines.items[i].line);
-        if (name.text.size > 0)
+        if (name.text.size > 0) {
             buffer_printf(out, "%" PRIu32 " %.*s\n", names->lines.items[i].number,
                           (int)name.text.size, name.text.bytes);
-        else if (format_types(job, name.list, 0, out))
-            buffer_printf(out, "VALUES\n0 End\n");
+            continue;
+        }
+        struct buffer *block =
+            &blocks[dictionary_find(&job->lists, name.list.bytes, name.list.size)];
+        if (block->size > 0)
+            buffer_printf(out, "%sVALUES\n0 End\n", buffer_string(block));
     }
+    for (size_t i = 0; i < dictionary_count(&job->lists); i++)
+        buffer_free(&blocks[i]);
+    free(blocks);
 }

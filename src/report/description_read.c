@@ -107,7 +107,7 @@ static void read_rows(struct report *report, const json_t *root)
                                  .gpu = (uint32_t)integer_at(item, "gpu", NO_INDEX),
                                  .id = (uint32_t)integer_at(item, "id", 0),
                                  .lane = (uint32_t)integer_at(item, "lane", 0)});
-        if (string_at(item, "name") != NULL)
+        if (string_at(item, "name") != NULL && report->row_names.items[row] == NULL)
             report->row_names.items[row] = memory_copy_string(string_at(item, "name"));
     }
     json_array_foreach (json_object_get(root, "samplings"), i, item) {
@@ -188,6 +188,8 @@ int description_read(struct report *report, const char *text, size_t size)
         report->digest = integer_at(root, "digest", 0);
         report->world_size = integer_at(root, "world_size", 0);
         report->categories = read_categories(root);
+        report->some_tables_only = json_is_true(json_object_get(root, "some_tables_only"));
+        report->some_times_only = json_is_true(json_object_get(root, "some_times_only"));
         read_machine(report, root);
         read_rows(report, root);
         read_accounts(report, root);

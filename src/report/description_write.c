@@ -168,6 +168,8 @@ void description_write(const struct report *report, struct buffer *out)
     json_object_set_new(root, "world_size", optional_integer(report->world_size, 0));
     json_object_set_new(root, "variable_ranks", write_variable_ranks(report));
     json_object_set_new(root, "categories", write_categories(report->categories));
+    json_object_set_new(root, "some_tables_only", json_boolean(report->some_tables_only));
+    json_object_set_new(root, "some_times_only", json_boolean(report->some_times_only));
     json_object_set_new(root, "processes", write_processes(report));
     json_object_set_new(root, "communicators", write_communicators(report));
     json_object_set_new(root, "gpus", write_gpus(report));

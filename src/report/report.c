@@ -52,18 +52,18 @@ uint32_t report_add_communicator(struct report *report, struct communicator comm
     return index;
 }
 
-static char *clean_or_empty(const char *text)
+static char *label_or_empty(const char *text)
 {
-    return text_clean(text != NULL ? text : "");
+    return text_label(text != NULL ? text : "");
 }
 
 uint32_t report_add_gpu(struct report *report, int64_t index, const char *uuid, const char *bus,
                         const char *name)
 {
     array_push(&report->gpus, (struct gpu){.index = index,
-                                           .uuid = clean_or_empty(uuid),
-                                           .bus = clean_or_empty(bus),
-                                           .name = clean_or_empty(name)});
+                                           .uuid = label_or_empty(uuid),
+                                           .bus = label_or_empty(bus),
+                                           .name = label_or_empty(name)});
     return (uint32_t)report->gpus.count - 1;
 }
 
@@ -71,13 +71,13 @@ uint32_t report_add_port(struct report *report, const char *identity, const char
                          bool of_switch)
 {
     array_push(&report->ports,
-               (struct port){clean_or_empty(identity), clean_or_empty(name), of_switch});
+               (struct port){label_or_empty(identity), label_or_empty(name), of_switch});
     return (uint32_t)report->ports.count - 1;
 }
 
 uint32_t report_add_tally(struct report *report, const char *table)
 {
-    array_push(&report->tallies, (struct tally){.table = clean_or_empty(table)});
+    array_push(&report->tallies, (struct tally){.table = label_or_empty(table)});
     return (uint32_t)report->tallies.count - 1;
 }
 
@@ -90,7 +90,7 @@ void report_name_thread(struct report *report, int64_t global_tid, const char *n
         if (index == NO_INDEX || *name == '\0')
             return;
         free(report->row_names.items[index]);
-        report->row_names.items[index] = text_clean(name);
+        report->row_names.items[index] = text_label(name);
     }
 }
 

@@ -191,7 +191,7 @@ static int keep_first_text(void *found, cells *row)
 {
     char **text = found;
     if (*text == NULL && !cell_is_null(row, 0))
-        *text = text_clean(cell_text(row, 0));
+        *text = text_label(cell_text(row, 0));
     return 0;
 }
 

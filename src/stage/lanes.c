@@ -2,21 +2,50 @@
 
 #include <inttypes.h>
 
-static track *track_of(struct lanes *lanes, const struct placement *interval,
-                       enum overlap_rule rule)
+static const int64_t ANY_END = INT64_MAX;
+static const int64_t NO_END = INT64_MIN;
+
+static uint32_t track_of(struct lanes *lanes, const struct placement *interval,
+                         enum overlap_rule rule)
 {
     uint32_t lead_type = lanes->report->catalog.layouts.items[interval->layout].types[0];
     uint32_t key[] = {interval->row, rule == OVERLAP_STREAM ? NO_INDEX : lead_type};
     uint32_t index = dictionary_add(&lanes->track_keys, key, sizeof key);
     if (index == lanes->tracks.count)
-        array_push(&lanes->tracks, (track){0});
-    return &lanes->tracks.items[index];
+        array_push(&lanes->tracks, (struct track){.nests = rule != OVERLAP_STREAM});
+    return index;
 }
 
-static bool fits(const lane *open, const struct placement *interval, enum overlap_rule rule)
+static void set_room(struct track *track, size_t depth, int64_t latest_end)
 {
-    return open->count == 0 ||
-           (rule != OVERLAP_STREAM && interval->end <= open->items[open->count - 1].end);
+    size_t node = track->width + depth;
+    track->room[node] = latest_end;
+    for (node /= 2; node > 0; node /= 2)
+        track->room[node] = GREATER(track->room[2 * node], track->room[2 * node + 1]);
+}
+
+static void widen(struct track *track)
+{
+    size_t width = GREATER(2 * track->width, 1);
+    int64_t *room = memory_zeroed(2 * width, sizeof *room);
+    for (size_t depth = 0; depth < width; depth++)
+        room[width + depth] = depth < track->width ? track->room[track->width + depth] : ANY_END;
+    for (size_t node = width - 1; node > 0; node--)
+        room[node] = GREATER(room[2 * node], room[2 * node + 1]);
+    free(track->room);
+    track->room = room;
+    track->width = width;
+}
+
+/* The depth of the first lane with room, which may be one past those that there are. */
+static uint32_t first_fit(struct track *track, int64_t end)
+{
+    if (track->width == 0 || track->room[1] < end)
+        widen(track);
+    size_t node = 1;
+    while (node < track->width)
+        node = 2 * node + (track->room[2 * node] < end);
+    return (uint32_t)(node - track->width);
 }
 
 static uint32_t further_row(struct report *report, uint32_t first_row, uint32_t depth)
@@ -52,38 +81,42 @@ static uint32_t further_layout(struct catalog *catalog, uint32_t first_layout, u
 
 uint32_t lanes_open(struct lanes *lanes, struct placement *interval, enum overlap_rule rule)
 {
-    track *candidates = track_of(lanes, interval, rule);
-    uint32_t depth = 0;
-    while (depth < candidates->count &&
-           !fits(&lanes->all.items[candidates->items[depth]], interval, rule))
-        depth++;
-    if (depth == candidates->count) {
-        array_push(candidates, (uint32_t)lanes->all.count);
-        array_push(&lanes->all, (lane){0});
+    uint32_t index = track_of(lanes, interval, rule);
+    struct track *track = &lanes->tracks.items[index];
+    uint32_t depth = first_fit(track, interval->end);
+    if (depth == track->lanes.count) {
+        array_push(&track->lanes, (uint32_t)lanes->all.count);
+        array_push(&lanes->all, (struct lane){.track = index, .depth = depth});
     }
+    set_room(track, depth, track->nests ? interval->end : NO_END);
 
     if (depth > 0 && rule == OVERLAP_RANGE)
         interval->layout = further_layout(&lanes->report->catalog, interval->layout, depth);
     else if (depth > 0)
         interval->row = further_row(lanes->report, interval->row, depth);
 
-    uint32_t number = candidates->items[depth];
-    array_push(&lanes->all.items[number], *interval);
+    uint32_t number = track->lanes.items[depth];
+    array_push(&lanes->all.items[number].open, *interval);
     return number;
 }
 
 struct placement lanes_close(struct lanes *lanes, uint32_t number)
 {
-    lane *open = &lanes->all.items[number];
-    return open->items[--open->count];
+    struct lane *lane = &lanes->all.items[number];
+    size_t left = --lane->open.count;
+    set_room(&lanes->tracks.items[lane->track], lane->depth,
+             left > 0 ? lane->open.items[left - 1].end : ANY_END);
+    return lane->open.items[left];
 }
 
 void lanes_free(struct lanes *lanes)
 {
     for (size_t i = 0; i < lanes->all.count; i++)
-        array_free(&lanes->all.items[i]);
-    for (size_t i = 0; i < lanes->tracks.count; i++)
-        array_free(&lanes->tracks.items[i]);
+        array_free(&lanes->all.items[i].open);
+    for (size_t i = 0; i < lanes->tracks.count; i++) {
+        array_free(&lanes->tracks.items[i].lanes);
+        free(lanes->tracks.items[i].room);
+    }
     array_free(&lanes->all);
     array_free(&lanes->tracks);
     dictionary_free(&lanes->track_keys);

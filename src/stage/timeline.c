@@ -1,5 +1,7 @@
 #include "stage/timeline.h"
 
+#include "report/limits.h"
+
 /* As small as can be, since all pass through the sorter. Its key holds its times. */
 struct packed_interval {
     uint32_t row, layout, tally;
@@ -21,6 +23,7 @@ struct waiting_interval {
 struct sweep {
     struct report *report;
     struct stage_writer *stage;
+    struct error *error;
     int64_t recording_end;
     struct lanes lanes;
     struct arrows arrows;
@@ -192,6 +195,8 @@ static int begin_interval(struct sweep *sweep, const struct waiting_interval *wa
     uint32_t lane_number = lanes_open(&sweep->lanes, &place, waiting->rule);
     heap_push(&sweep->ends, (struct key){place.end, -++sweep->begun}, lane_number);
     account(sweep->report, waiting, 1);
+    if (sweep->begun % ITEMS_PER_LIMITS_CHECK == 0 && limits_check(sweep->report, sweep->error) < 0)
+        return -1;
 
     struct record record = first_record(sweep->report, &place, RECORD_BEGIN);
     if (stage_append(sweep->stage, STREAM_EVENTS, &record, waiting->values) < 0)
@@ -216,12 +221,14 @@ int timeline_stage(struct timeline *timeline, int64_t recording_end, struct stag
 {
     struct sweep sweep = {.report = timeline->report,
                           .stage = stage,
+                          .error = timeline->error,
                           .recording_end = GREATER(recording_end, timeline->latest_time),
                           .lanes = {.report = timeline->report}};
     arrows_init(&sweep.arrows, timeline->report, timeline->scratch, timeline->error);
 
     bool swept = sorter_drain(timeline->intervals, sweep_to, &sweep) == 0 &&
-                 end_all_until(&sweep, INT64_MAX) == 0;
+                 end_all_until(&sweep, INT64_MAX) == 0 &&
+                 limits_check(timeline->report, timeline->error) == 0;
     sorter_destroy(timeline->intervals); /* its memory goes to the arrows */
     timeline->intervals = NULL;
     int result = swept ? arrows_stage(&sweep.arrows, stage) : -1;

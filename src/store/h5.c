@@ -23,13 +23,15 @@ static int check(const struct h5_file *file, const char *action, int64_t result)
                 file->path, action, errno != 0 ? strerror(errno) : "HDF5 failed");
 }
 
-/* Without a chunk cache, no chunk is copied, and a short read does not fetch all of one. */
-static hid_t uncached(void)
+/* Without a chunk cache, no chunk is copied, and a short read does not fetch all of one. The format
+ * of 1.8 has checksums on its structure, without which a damaged file can crash the library. */
+static hid_t file_access(void)
 {
     static hid_t access;
     if (access == 0) {
         access = H5Pcreate(H5P_FILE_ACCESS);
         H5Pset_cache(access, 0, 0, 0, 0);
+        H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
     }
     return access;
 }
@@ -38,7 +40,7 @@ int h5_create(struct h5_file *file, const char *path, struct error *error)
 {
     *file = (struct h5_file){.path = memory_copy_string(path), .error = error};
     errno = 0;
-    file->id = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, uncached());
+    file->id = H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, file_access());
     return check(file, "create", file->id);
 }
 
@@ -46,7 +48,7 @@ int h5_open(struct h5_file *file, const char *path, struct error *error)
 {
     *file = (struct h5_file){.path = memory_copy_string(path), .error = error};
     errno = 0;
-    file->id = H5Fopen(path, H5F_ACC_RDONLY, uncached());
+    file->id = H5Fopen(path, H5F_ACC_RDONLY, file_access());
     return check(file, "open", file->id);
 }
 

@@ -28,31 +28,48 @@ static int64_t parse_integer(const char *text, int64_t low, int64_t high, int64_
                                                                                       : otherwise;
 }
 
-static int64_t first_clock(struct database *database, const char *table, const char *column)
+static int64_t first_time(struct database *database, const char *table, const char *column,
+                          int64_t largest)
 {
     char *text = database_first_text(database, table, column, NULL);
-    int64_t time = parse_integer(text, 1, LARGEST_CLOCK, NO_TIME);
+    int64_t time = parse_integer(text, 1, largest, NO_TIME);
     free(text);
     return time;
 }
 
-/* An integer from the exporter's own notes, or 0. Their table was renamed in schema 3. */
-static int64_t export_note(struct database *database, const char *name)
+/* One of the exporter's own notes, as a new string; or NULL. Their table was renamed in schema 3.
+ */
+static char *export_note(struct database *database, const char *name)
 {
     char *condition = format_string("name = '%s'", name);
     char *text = database_first_text(database, "META_DATA_EXPORT", "value", condition);
     if (text == NULL)
         text = database_first_text(database, "EXPORT_META_DATA", "value", condition);
+    free(condition);
+    return text;
+}
+
+/* 0 if there is none. */
+static int64_t noted_integer(struct database *database, const char *name)
+{
+    char *text = export_note(database, name);
     int64_t value = parse_integer(text, -LARGEST_CLOCK, LARGEST_CLOCK, 0);
     free(text);
-    free(condition);
     return value;
+}
+
+static bool is_noted(struct database *database, const char *name)
+{
+    char *text = export_note(database, name);
+    bool noted = text != NULL && *text != '\0';
+    free(text);
+    return noted;
 }
 
 int capture_check_origin(struct database *database)
 {
     const char *path = database->shown_path;
-    int64_t schema = export_note(database, "EXPORT_SCHEMA_VERSION_MAJOR");
+    int64_t schema = noted_integer(database, "EXPORT_SCHEMA_VERSION_MAJOR");
     if (schema > NEWEST_SCHEMA_MAJOR)
         return fail(database->error, STATUS_INPUT,
                     "%s: the export is too new: its schema is version %" PRId64 ", and this "
@@ -109,7 +126,7 @@ static int read_thread_name(void *context, cells *row)
 {
     struct reading *reading = context;
     capture_note_thread_name(reading->capture, reading->report, cell_integer(row, 0),
-                             database_string(reading->database, cell_integer(row, 1)));
+                             database_string(reading->database, cell_string_id(row, 1)));
     return 0;
 }
 
@@ -118,7 +135,7 @@ static int name_thread(void *context, cells *row)
     struct reading *reading = context;
     const char *name = cell_text(row, 2);
     if (name == NULL)
-        name = database_string(reading->database, cell_integer_or(row, 1, -1));
+        name = database_string(reading->database, cell_string_id(row, 1));
     report_name_thread(reading->report, cell_integer(row, 0), name);
     return 0;
 }
@@ -164,17 +181,22 @@ void capture_read_variable_ranks(struct database *database, const char *named,
 
 int capture_read(struct capture *capture, struct database *database, struct report *report)
 {
+    static const char STARTS[] = "TARGET_INFO_SESSION_START_TIME";
     if (capture_check_origin(database) < 0)
         return -1;
     report->host = read_host(database);
-    report->wall_start = first_clock(database, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs");
-    report->system_start = first_clock(database, "TARGET_INFO_SESSION_START_TIME", "systemClockNs");
+    report->wall_start = first_time(database, STARTS, "utcEpochNs", LARGEST_CLOCK);
+    report->system_start = first_time(database, STARTS, "systemClockNs", LARGEST_CLOCK);
+    report->some_tables_only =
+        !database->exported_here && is_noted(database, "EXPORT_PARAM_TABLES_TO_EXPORT");
+    report->some_times_only = is_noted(database, "EXPORT_PARAM_TIMES_TO_EXPORT");
 
     *capture = (struct capture){
-        .time_shift = export_note(database, "EXPORT_CONFIG_TIME_SHIFT"),
-        .duration = first_clock(database, "ANALYSIS_DETAILS", "duration"),
+        .time_shift = noted_integer(database, "EXPORT_CONFIG_TIME_SHIFT"),
+        .user_shift = noted_integer(database, "EXPORT_PARAM_TIME_SHIFT"),
+        .duration = first_time(database, "ANALYSIS_DETAILS", "duration", LONGEST_TIME),
         .system_start = report->system_start,
-        .analysis_start = first_clock(database, "ANALYSIS_DETAILS", "startTime"),
+        .analysis_start = first_time(database, "ANALYSIS_DETAILS", "startTime", LARGEST_CLOCK),
     };
     if (capture->analysis_start != NO_TIME)
         capture->analysis_start -= capture->time_shift;

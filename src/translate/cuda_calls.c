@@ -48,7 +48,7 @@ static int translate_call(void *context, cells *row)
         return 0;
 
     int64_t correlation = cell_integer(row, COLUMN_CORRELATION);
-    event_put_string_id(translation, TYPE_CUDA_CALL, cell_integer(row, COLUMN_NAME),
+    event_put_string_id(translation, TYPE_CUDA_CALL, cell_string_id(row, COLUMN_NAME),
                         without_version);
     event_put(translation, TYPE_CORRELATION, correlation);
     if (cell_integer(row, COLUMN_RESULT) != 0)

@@ -1,6 +1,7 @@
 #include "translate/devices.h"
 
 #include "base/text.h"
+#include "report/limits.h"
 #include "translate/capture.h"
 
 #include <ctype.h>
@@ -35,12 +36,13 @@ static const char *const GPU_COLUMNS[] = {
     NULL,
 };
 
-static int read_gpu(void *devices, cells *row)
+static int read_gpu(void *context, cells *row)
 {
+    struct devices *devices = context;
     add_gpu(devices, cell_integer_or(row, GPU_ID, cell_integer(row, GPU_OLD_ID)),
             cell_text(row, GPU_UUID), cell_text(row, GPU_BUS), cell_text(row, GPU_NAME),
             cell_integer_or(row, GPU_ORDINAL, -1));
-    return 0;
+    return limits_check(devices->report, devices->error);
 }
 
 enum { DEVICE_PID, DEVICE_ORDINAL, DEVICE_GPU, DEVICE_UUID };
@@ -62,7 +64,7 @@ static int read_device(void *context, cells *row)
             gpu_with_index(devices, cell_integer(row, DEVICE_GPU), cell_text(row, DEVICE_UUID));
         array_push(&devices->gpu_of_key, gpu);
     }
-    return 0;
+    return limits_check(devices->report, devices->error);
 }
 
 int devices_read(struct devices *devices, struct database *database, struct report *report)
@@ -70,7 +72,7 @@ int devices_read(struct devices *devices, struct database *database, struct repo
     static const struct scan GPUS = {"TARGET_INFO_GPU", GPU_COLUMNS, NULL, read_gpu};
     static const struct scan DEVICES = {"TARGET_INFO_CUDA_DEVICE", DEVICE_COLUMNS, NULL,
                                         read_device};
-    *devices = (struct devices){.report = report};
+    *devices = (struct devices){.report = report, .error = database->error};
     devices->visible = capture_variable(database, "CUDA_VISIBLE_DEVICES");
     if (database_scan(database, &GPUS, devices) < 0)
         return -1;

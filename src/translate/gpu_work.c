@@ -56,11 +56,11 @@ static bool is_nccl_kernel(const char *name)
 
 static struct link describe_kernel(struct translation *translation, cells *row)
 {
-    const char *name = database_string(translation->database, cell_integer(row, KERNEL_NAME));
+    const char *name = database_string(translation->database, cell_string_id(row, KERNEL_NAME));
     enum builtin type = is_nccl_kernel(name) ? TYPE_NCCL_KERNEL : TYPE_KERNEL;
     bool in_full = translation->choices->full_kernel_names && !cell_is_null(row, KERNEL_FULL_NAME);
     event_put_string_id(translation, type,
-                        cell_integer(row, in_full ? KERNEL_FULL_NAME : KERNEL_NAME), NULL);
+                        cell_string_id(row, in_full ? KERNEL_FULL_NAME : KERNEL_NAME), NULL);
     int column = KERNEL_DETAILS;
     for (enum builtin detail = TYPE_GRID_X; detail <= TYPE_REGISTERS; detail++)
         event_put(translation, detail, cell_integer(row, column++));

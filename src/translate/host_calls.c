@@ -20,7 +20,8 @@ static int read_call(void *context, cells *row)
 {
     const struct visitor *visitor = context;
     struct host_call call = {
-        .span = {cell_integer(row, COLUMN_START), cell_integer_or(row, COLUMN_END, NO_TIME)},
+        .span = {cell_integer_or(row, COLUMN_START, NO_TIME),
+                 cell_integer_or(row, COLUMN_END, NO_TIME)},
         .global_tid = cell_integer(row, COLUMN_THREAD),
         .correlation = cell_integer(row, COLUMN_CORRELATION),
     };

@@ -102,8 +102,9 @@ static int join_item(void *context, const void *sorted)
     struct interval work = item->interval;
     if (!item->is_work) {
         /* Calls can share an id, and then the first counts. */
+        size_t earlier = join->noted.count;
         for (size_t i = 0; i < work.pair_count; i++) {
-            if (pairs_find(join->noted.items, join->noted.count, item->pairs[i].type) == NULL)
+            if (pairs_find(join->noted.items, earlier, item->pairs[i].type) == NULL)
                 array_push(&join->noted, item->pairs[i]);
         }
         return 0;

@@ -19,7 +19,7 @@ bool library_call_is_notice(cells *row)
 
 const char *library_call_name(struct translation *translation, cells *row)
 {
-    return database_string(translation->database, cell_integer(row, COLUMN_NAME));
+    return database_string(translation->database, cell_string_id(row, COLUMN_NAME));
 }
 
 int library_call_add(struct translation *translation, cells *row, enum builtin type,

@@ -29,12 +29,14 @@ static int translate_operation(void *context, cells *row)
     int64_t operation = cell_integer(row, COLUMN_OPERATION);
     if (operation != OPERATION_ALLOCATE && operation != OPERATION_FREE)
         return translation_leave_out(translation, REASON_UNKNOWN_KIND);
+    int64_t bytes = cell_integer(row, COLUMN_BYTES);
+    if (bytes <= 0) /* it is the event's value, and 0 would end one */
+        return translation_leave_out(translation, REASON_INVALID_VALUE);
     struct span span;
     if (!translation_moment(translation, row, &span))
         return 0;
 
     bool frees = operation == OPERATION_FREE;
-    int64_t bytes = cell_integer(row, COLUMN_BYTES);
     int64_t kind = cell_integer(row, COLUMN_KIND);
     if (kind == KIND_DEVICE) {
         event_put(translation, frees ? TYPE_DEALLOCATION : TYPE_ALLOCATION, bytes);

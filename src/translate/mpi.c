@@ -100,7 +100,7 @@ int mpi_add_row(struct translation *translation, struct mpi_call *call, int64_t 
 
 static struct mpi_kind kind_in(struct table_scan *scan, cells *row)
 {
-    int64_t id = cell_integer(row, COLUMN_NAME);
+    int64_t id = cell_string_id(row, COLUMN_NAME);
     uint32_t index = dictionary_add(&scan->name_ids, &id, sizeof id);
     if (index == scan->kinds.count)
         array_push(&scan->kinds,

@@ -33,7 +33,7 @@ static int read_communicator(void *context, cells *row)
     struct mpi_communicators *communicators = context;
     struct made_communicator made = {
         .rank = cell_integer_or(row, COLUMN_RANK, NO_RANK),
-        .time = cell_integer(row, COLUMN_TIME), /* the exporter never shifts this time */
+        .time = cell_integer(row, COLUMN_TIME),
         .handle = cell_integer(row, COLUMN_HANDLE),
         .parent = cell_integer(row, COLUMN_PARENT),
         .local_rank = cell_integer_or(row, COLUMN_LOCAL_RANK, NO_RANK),
@@ -42,6 +42,8 @@ static int read_communicator(void *context, cells *row)
         .root_count = cell_integer(row, COLUMN_ROOT_COUNT),
         .place = communicators->made.count,
     };
+    if (made.size < 0 || made.size > INT32_MAX)
+        return 0;
     if (made.parent == 0) {
         made.time = INT64_MIN;
         made.local_rank = made.rank;
@@ -61,7 +63,8 @@ static int compare_making(const void *first, const void *second)
 int mpi_communicators_open(struct mpi_communicators *communicators, struct translation *translation)
 {
     static const struct scan SCAN = {"MPI_COMMUNICATORS", COLUMNS, NULL, read_communicator};
-    *communicators = (struct mpi_communicators){.report = &translation->report};
+    *communicators = (struct mpi_communicators){.report = &translation->report,
+                                                .time_shift = translation->capture.user_shift};
     int result = database_scan(translation->database, &SCAN, communicators);
     array_sort(&communicators->made, compare_making);
     return result;
@@ -88,7 +91,7 @@ static struct handle identify(struct mpi_communicators *communicators,
         return (struct handle){hash_word(family, parent->duplicates++), parent->local_rank,
                                parent->size, 0};
     }
-    if (made->local_rank < 0 || made->local_rank >= made->size || made->size > INT32_MAX ||
+    if (made->local_rank < 0 || made->local_rank >= made->size ||
         (made->parent != 0 && made->root < 0))
         return (struct handle){0};
     uint64_t led = hash_word(hash_word(FROM_GROUP, 0), (uint64_t)made->root);
@@ -117,7 +120,7 @@ uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
         return NO_INDEX;
     struct report *report = communicators->report;
     uint32_t process = report->rows.items[call->row].process;
-    make_until(communicators, call->span.start);
+    make_until(communicators, call->span.start + communicators->time_shift);
     const struct handle *handle =
         handle_of(communicators, report->processes.items[process].rank, call->communicator);
     if (handle->size == 0)

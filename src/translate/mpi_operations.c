@@ -168,20 +168,32 @@ static bool is_meeting(const struct mpi_call *call, uint32_t communicator)
 
 /* A handle changes its meaning only as the call that gets it returns. Until then, another thread
  * may still be completing the request that had it. */
+static struct request *bind_on_return(const struct step *step, int64_t handle)
+{
+    struct mpi_operations *operations = step->operations;
+    if (operations->spare_bindings.count == 0) {
+        array_push(&operations->spare_bindings, operations->bindings.count);
+        array_push(&operations->bindings, (struct binding){0});
+    }
+    size_t slot = operations->spare_bindings.items[--operations->spare_bindings.count];
+    heap_push(&operations->binding_times,
+              (struct key){step->call->span.end, step->call->span.start}, slot);
+
+    const struct request *old = request_of(step, handle);
+    struct binding *binding = &operations->bindings.items[slot];
+    *binding = (struct binding){.index = (size_t)(old - operations->requests.items)};
+    return &binding->request;
+}
+
 static int bind_until(struct mpi_operations *operations, int64_t time)
 {
-    while (operations->bindings.count > 0) {
-        struct binding *first = operations->bindings.items;
-        for (size_t i = 1; i < operations->bindings.count; i++)
-            first = operations->bindings.items[i].time < first->time
-                        ? &operations->bindings.items[i]
-                        : first;
-        if (first->time > time)
-            break;
-        if (abandon(operations, &operations->requests.items[first->index]) < 0)
+    struct heap *times = &operations->binding_times;
+    for (; heap_top(times) != NULL && heap_top(times)->key.major <= time; heap_pop(times)) {
+        const struct binding *binding = &operations->bindings.items[heap_top(times)->index];
+        if (abandon(operations, &operations->requests.items[binding->index]) < 0)
             return -1;
-        operations->requests.items[first->index] = first->request;
-        *first = operations->bindings.items[--operations->bindings.count];
+        operations->requests.items[binding->index] = binding->request;
+        array_push(&operations->spare_bindings, heap_top(times)->index);
     }
     return 0;
 }
@@ -190,14 +202,9 @@ static int follow_posting(const struct step *step, uint32_t communicator, const 
 {
     const struct mpi_call *call = step->call;
     struct mpi_operations *operations = step->operations;
-    struct request *request = NULL;
-    if (call->request_count > 0 && call->span.end != UNENDED) {
-        const struct request *old = request_of(step, handles[0]);
-        array_push(&operations->bindings,
-                   (struct binding){.time = call->span.end,
-                                    .index = (size_t)(old - operations->requests.items)});
-        request = &operations->bindings.items[operations->bindings.count - 1].request;
-    }
+    struct request *request = call->request_count > 0 && call->span.end != UNENDED
+                                  ? bind_on_return(step, handles[0])
+                                  : NULL;
     if (call->kind.roles & ROLE_PERSISTENT)
         note_setup(&operations->processes[step->process], call);
     if (is_meeting(call, communicator))
@@ -255,6 +262,8 @@ void mpi_operations_close(struct mpi_operations *operations)
     dictionary_free(&operations->request_keys);
     dictionary_free(&operations->dialogue_keys);
     array_free(&operations->bindings);
+    heap_free(&operations->binding_times);
+    array_free(&operations->spare_bindings);
     array_free(&operations->requests);
     array_free(&operations->dialogues);
 }

@@ -152,7 +152,8 @@ static int settle_launches(struct walk *walk, struct thread *thread, int64_t pro
                       walk->translation);
     for (size_t i = 0; thread->group.operations.count > 0 && i < thread->launches.count; i++) {
         const struct launch *launch = &thread->launches.items[i];
-        nccl_group_describe(&thread->group, launch->kernel, walk->translation, &walk->details);
+        if (i == 0 || !thread->group.unclear) /* else all kernels get the same */
+            nccl_group_describe(&thread->group, launch->kernel, walk->translation, &walk->details);
         if (launch->node != 0)
             launches_note_node(launches, process_id, launch->node, &walk->details);
         else if (launches_note(launches, process_id, launch->correlation, &walk->details) < 0)

@@ -84,17 +84,31 @@ static void fuse(pair_list *details, const struct pair *pairs, size_t count, uin
     details->count = kept;
 }
 
+/* The operations are in order of launch. */
+static size_t first_of_launch(const struct nccl_group *group, size_t launch)
+{
+    size_t low = 0;
+    for (size_t high = group->operations.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (group->operations.items[middle].launch < launch)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void nccl_group_describe(const struct nccl_group *group, size_t launch,
                          struct translation *translation, pair_list *details)
 {
     uint32_t size_type = translation_type(translation, nccl_type(NCCL_SIZE));
     int64_t fused = 0;
     details->count = 0;
-    for (size_t i = 0; i < group->operations.count; i++) {
+    size_t first = group->unclear ? 0 : first_of_launch(group, launch);
+    size_t end = group->unclear ? group->operations.count : first_of_launch(group, launch + 1);
+    for (size_t i = first; i < end; i++) {
         const struct nccl_operation *operation = &group->operations.items[i];
         const struct pair *pairs = &group->pairs.items[operation->first];
-        if (!group->unclear && operation->launch != launch)
-            continue;
         if (fused++ > 0) {
             fuse(details, pairs, operation->count, size_type);
             continue;

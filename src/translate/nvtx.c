@@ -84,7 +84,7 @@ static const char *text_of(struct nvtx *nvtx, cells *row)
     const char *registered = "";
     if (!cell_is_null(row, COLUMN_TEXT_ID))
         registered =
-            database_string(nvtx->translation->database, cell_integer(row, COLUMN_TEXT_ID));
+            database_string(nvtx->translation->database, cell_string_id(row, COLUMN_TEXT_ID));
     return *registered != '\0' ? registered : cell_clean_text(row, COLUMN_TEXT, &nvtx->text);
 }
 
@@ -116,7 +116,7 @@ static json_t *structured_payload(struct nvtx *nvtx, cells *row)
     const char *text = cell_clean_text(row, COLUMN_JSON, &nvtx->json);
     nvtx->translation->has_json |= *text != '\0';
     if (*text == '\0' && !cell_is_null(row, COLUMN_JSON_ID))
-        text = database_string(nvtx->translation->database, cell_integer(row, COLUMN_JSON_ID));
+        text = database_string(nvtx->translation->database, cell_string_id(row, COLUMN_JSON_ID));
     return *text != '\0' ? payloads_parse(&nvtx->payloads, text) : NULL;
 }
 

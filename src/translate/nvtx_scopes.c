@@ -1,5 +1,6 @@
 #include "translate/nvtx_scopes.h"
 
+#include "base/text.h"
 #include "encoding/nvtx_types.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@ void nvtx_scopes_name(struct nvtx_scopes *scopes, struct scope scope, const char
 {
     if (*name != '\0' &&
         dictionary_add(&scopes->named, &scope, sizeof scope) == scopes->names.count)
-        array_push(&scopes->names, memory_copy_string(name));
+        array_push(&scopes->names, text_label(name));
 }
 
 static const char *name_of(const struct nvtx_scopes *scopes, struct scope scope)

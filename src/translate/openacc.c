@@ -69,10 +69,8 @@ struct openacc {
 static const char *source_of(struct openacc *openacc, cells *row)
 {
     struct database *database = openacc->translation->database;
-    const char *name = database_string(database, cell_integer(row, COLUMN_NAME));
-    const char *file = cell_is_null(row, COLUMN_FILE)
-                           ? ""
-                           : database_string(database, cell_integer(row, COLUMN_FILE));
+    const char *name = database_string(database, cell_string_id(row, COLUMN_NAME));
+    const char *file = database_string(database, cell_string_id(row, COLUMN_FILE));
     if (*file == '\0')
         return name;
     openacc->source.size = 0;

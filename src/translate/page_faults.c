@@ -17,7 +17,7 @@ static int translate_cpu_fault(void *context, cells *row)
     if (!translation_moment(translation, row, &span))
         return 0;
     event_put_name(translation, TYPE_CPU_FAULT,
-                   database_string(translation->database, cell_integer_or(row, CPU_FUNCTION, -1)));
+                   database_string(translation->database, cell_string_id(row, CPU_FUNCTION)));
     event_put_cell(translation, TYPE_FAULT_ADDRESS, row, COLUMN_ADDRESS);
     return event_add(translation, span,
                      translation_main_thread(translation, cell_integer(row, COLUMN_PROCESS)),

@@ -223,7 +223,7 @@ static void put_tree(struct payloads *payloads, const struct payload_owner *owne
     const char *key = NULL;
     json_t *member = NULL;
     json_object_foreach (tree, key, member) {
-        char *clean = text_clean(key);
+        char *clean = text_label(key);
         const struct buffer *typed = real_key(&payloads->text, owner->domain_id, clean);
         buffer_printf(path, "%s%s", stem > 0 ? "." : "", *clean != '\0' ? clean : "(unnamed)");
         free(clean);

@@ -3,6 +3,9 @@
 #include "translate/host_calls.h"
 #include "translate/translators.h"
 
+/* Every launch looks at each, and a record has room for only so many values. */
+enum { MOST_DOMAINS_ON_A_THREAD = 1024 };
+
 /* A range, or a call. */
 struct item {
     int64_t global_tid;
@@ -26,7 +29,7 @@ struct domain {
 typedef ARRAY(struct domain) thread_domains;
 
 struct walk {
-    struct launches *launches;
+    struct translation *translation;
     struct dictionary thread_keys;
     ARRAY(thread_domains) threads;
     pair_list innermost;
@@ -102,6 +105,7 @@ static struct domain *domain_of(thread_domains *domains, uint32_t type)
 static int walk_to(void *context, const void *sorted)
 {
     struct walk *walk = context;
+    struct translation *translation = walk->translation;
     const struct item *item = sorted;
     uint32_t thread = dictionary_add(&walk->thread_keys, &item->global_tid, sizeof(int64_t));
     if (thread == walk->threads.count)
@@ -110,7 +114,12 @@ static int walk_to(void *context, const void *sorted)
     if (item->name.type != NO_INDEX) {
         struct domain *domain = domain_of(domains, item->name.type);
         push(item->start_end ? &domain->started : &domain->pushed, item);
-        return 0;
+        if (domains->count <= MOST_DOMAINS_ON_A_THREAD)
+            return 0;
+        return fail(translation->error, STATUS_INPUT,
+                    "%s: the report has more than %d NVTX domains on one thread. Record fewer, or "
+                    "leave NVTX out with --trace.",
+                    translation->database->shown_path, MOST_DOMAINS_ON_A_THREAD);
     }
 
     pair_list *innermost = &walk->innermost;
@@ -121,7 +130,7 @@ static int walk_to(void *context, const void *sorted)
         if (range != NULL)
             array_push(innermost, range->name);
     }
-    return launches_note(walk->launches, process_id_of(item->global_tid), item->name.value,
+    return launches_note(&translation->launches, process_id_of(item->global_tid), item->name.value,
                          innermost);
 }
 
@@ -129,7 +138,7 @@ int projection_note_launches(struct projection *projection)
 {
     if (!projection->has_ranges)
         return 0;
-    struct walk walk = {.launches = &projection->translation->launches};
+    struct walk walk = {.translation = projection->translation};
     bool noted = translate_find_launchers(projection->translation) == 0 &&
                  host_calls_scan(projection->translation, NULL, add_call, projection) == 0 &&
                  sorter_drain(projection->sorted, walk_to, &walk) == 0;

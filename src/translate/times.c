@@ -1,7 +1,5 @@
 #include "translate/times.h"
 
-/* Paraver holds times in doubles, which are exact up to here: 104 days. */
-static const int64_t LONGEST_TIME = INT64_C(1) << 53;
 static const int64_t LARGEST_STORED = INT64_C(1) << 62;
 
 /* A real event can end a little after the recording does, but not this much. */
@@ -51,10 +49,10 @@ bool times_place(const struct capture *capture, enum unended_form form, struct s
                  enum reason *reason)
 {
     bool has_end = span->end != NO_TIME;
-    if (!has_end && form != UNENDED_END && form != UNENDED_BOTH)
-        return refuse(reason, REASON_NO_END);
     if (!within(span->start, LARGEST_STORED) || (has_end && !within(span->end, LARGEST_STORED)))
         return refuse(reason, REASON_INVALID_TIME);
+    if (!has_end && form != UNENDED_END && form != UNENDED_BOTH)
+        return refuse(reason, REASON_NO_END);
     span->start -= capture->time_shift;
     /* An exporter that shifts times forgets the end of MPI_Sendrecv's row of no length. */
     bool was_shifted = span->end != span->start;

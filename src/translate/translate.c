@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "report/limits.h"
 #include "translate/translators.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ static int account_if_untranslated(void *context, cells *row)
     if (database_has_column(database, table, "start") ||
         database_has_column(database, table, "timestamp"))
         translation_skip_table(translation, table, REASON_NOT_TRANSLATED);
-    return 0;
+    return limits_check(&translation->report, translation->error);
 }
 
 /* Our own exports leave these out, and only the capture's settings tell of them. */

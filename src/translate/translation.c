@@ -1,6 +1,7 @@
 #include "translate/translation.h"
 
 #include "encoding/name.h"
+#include "report/limits.h"
 
 struct counted_scan {
     struct translation *translation;
@@ -48,7 +49,10 @@ static int count_and_visit(void *context, cells *row)
     struct translation *translation = counted->translation;
     if (translation->tally == NO_INDEX)
         translation->tally = report_add_tally(&translation->report, counted->scan->table);
-    translation->report.tallies.items[translation->tally].read++;
+    if (++translation->report.tallies.items[translation->tally].read % ITEMS_PER_LIMITS_CHECK ==
+            0 &&
+        limits_check(&translation->report, translation->error) < 0)
+        return -1;
     return counted->scan->visit(counted->context, row);
 }
 
@@ -101,7 +105,7 @@ bool translation_span(struct translation *translation, cells *row, enum unended_
 
 bool translation_moment(struct translation *translation, cells *row, struct span *span)
 {
-    span->start = span->end = cell_integer(row, COLUMN_START);
+    span->start = span->end = cell_integer_or(row, COLUMN_START, NO_TIME);
     return place(translation, UNENDED_NEVER, span);
 }
 
@@ -198,7 +202,7 @@ void event_put_cell(struct translation *translation, uint32_t type, cells *row, 
 void event_put_string(struct translation *translation, uint32_t type, cells *row, int column)
 {
     if (!cell_is_null(row, column))
-        event_put_string_id(translation, type, cell_integer(row, column), NULL);
+        event_put_string_id(translation, type, cell_string_id(row, column), NULL);
 }
 
 struct interval event_finish(struct translation *translation, struct span span, uint32_t row,

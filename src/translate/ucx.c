@@ -30,7 +30,7 @@ static int translate_event(struct translation *translation, cells *row, bool is_
         return 0;
 
     event_put_name(translation, is_transfer ? TYPE_UCX_TRANSFER : TYPE_UCX_CALL,
-                   database_string(translation->database, cell_integer(row, COLUMN_NAME)));
+                   database_string(translation->database, cell_string_id(row, COLUMN_NAME)));
     event_put_cell(translation, is_transfer ? TYPE_UCX_TRANSFER_SIZE : TYPE_UCX_CALL_SIZE, row,
                    COLUMN_SIZE);
     event_put_cell(translation, is_transfer ? TYPE_UCX_TRANSFER_TAG : TYPE_UCX_CALL_TAG, row,
