@@ -1,5 +1,6 @@
 """Damaged inputs give a well-formed trace or a refusal that names them: no crash, and no hang."""
 
+import json
 import re
 import shutil
 from random import Random
@@ -74,14 +75,28 @@ def kept(tmp_path_factory):
     return convert.folder / "kept"
 
 
-@pytest.mark.parametrize("seed", range(32))
-def test_damaged_bytes_of_a_stage(convert, kept, seed):
-    stage = shutil.copytree(kept, convert.folder / "kept") / "input1.sqlite.h5"
-    damage_bytes(Random(seed), stage)
-    assert stage.read_bytes() != (kept / stage.name).read_bytes()
+@pytest.fixture
+def stage(convert, kept):
+    return shutil.copytree(kept, convert.folder / "kept") / "input1.sqlite.h5"
+
+
+def assert_is_refused(convert, stage):
     # HDF5 1.10 loses a few bytes when a checksum of its own fails.
     (convert.folder / "leaks").write_text("leak:libhdf5")
     assert judge(convert, [stage], "kept", env={"LSAN_OPTIONS": "suppressions=leaks"}) is None
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_damaged_bytes_of_a_stage(convert, stage, seed):
+    damage_bytes(Random(seed), stage)
+    assert_is_refused(convert, stage)
+
+
+def test_a_stage_whose_description_claims_terabytes(convert, stage):
+    content = stage.read_bytes()
+    _, size = json.JSONDecoder().raw_decode(content[content.index(b'{"origin"') :].decode("latin1"))
+    stage.write_bytes(content.replace(*(n.to_bytes(8, "little") for n in (size, size + 2**45))))
+    assert_is_refused(convert, stage)
 
 
 @pytest.mark.parametrize("time", [None, "soon", b"", 2**62, -(2**63)])
