@@ -5,7 +5,8 @@
 static bool has_invalid_times(const struct report *report)
 {
     for (size_t i = 0; i < report->tallies.count; i++) {
-        if (report->tallies.items[i].left_out[REASON_INVALID_TIME] > 0)
+        const int64_t *left_out = report->tallies.items[i].left_out;
+        if (left_out[REASON_INVALID_TIME] > 0 || left_out[REASON_UNKNOWN_START] > 0)
             return true;
     }
     return false;

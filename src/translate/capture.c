@@ -37,8 +37,7 @@ static int64_t first_time(struct database *database, const char *table, const ch
     return time;
 }
 
-/* One of the exporter's own notes, as a new string; or NULL. Their table was renamed in schema 3.
- */
+/* One of the exporter's notes, as a new string; or NULL. Their table was renamed in schema 3. */
 static char *export_note(struct database *database, const char *name)
 {
     char *condition = format_string("name = '%s'", name);

@@ -59,7 +59,7 @@ def test_an_option_changes_nothing(convert, exported, others, wanted, options):
 
 @pytest.fixture(scope="module")
 def single(recorder):
-    """A report whose payloads are all plain numbers, with the export that --stats leaves."""
+    """A report without payloads, beside the export that --stats leaves."""
     recorder.build("recorded_program.c", os.environ["NSYS2PRV_MPICC"], "-pthread")
     (report,) = recorder("stats", after=["--stats=true", "./recorded_program"], trace="nvtx,osrt")
     return report
@@ -93,7 +93,7 @@ def test_chosen_tables_that_are_all_we_read(convert, exported, others, wanted):
         ("--tables=MPI.*", "it has no table StringIds"),
         ("--tables=StringIds,META_DATA.*,CUPTI.*", "exported with --tables, which left no events"),
         ("--times=1h/2h", "exported with --times, which left no events"),
-        ("--tables=StringIds,MPI.* --ts-normalize=true", "exported with --ts-normalize and"),
+        ("--tables=StringIds,MPI_OTHER.* --ts-normalize=true", "exported with --ts-normalize and"),
     ],
 )
 def test_a_choice_that_leaves_nothing_to_convert(convert, exported, options, cause):

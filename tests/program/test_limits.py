@@ -43,6 +43,13 @@ def many_payload_shapes():
     return export
 
 
+def many_crossing_payloads():
+    export, payload = Export(), json.dumps([1] * 200)
+    for start in range(700):
+        export.nvtx(start, start + 1000, "x", START_END, jsonText=payload)
+    return export
+
+
 def many_domains():
     export = Export().call(1, 2)
     for domain in range(1100):
@@ -58,6 +65,7 @@ def many_domains():
         (many_ports, "16384 ports"),
         (many_tables, "1024 tables"),
         (many_payload_shapes, "250000 event types"),
+        (many_crossing_payloads, "250000 event types"),
         (many_domains, "1024 NVTX domains on one thread"),
     ],
 )

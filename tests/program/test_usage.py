@@ -81,7 +81,9 @@ def test_the_reference_lists_exactly_the_fixed_types_and_copy_kinds(convert):
     keys = [re.sub("^NCCL (?!communicator ID)", "", label) for label in labels(range(9501, 9548))]
     export.nccl(3, 5, "ncclSend", dict.fromkeys(keys, 1)).call(4, 5, "cuLaunchKernel", 2)
     export.kernel(5, 6, "ncclKernel", correlation=2)
-    export.gpu_sample(1, 0, dict.fromkeys(labels(range(9310, 9500)), 1))
+    export.gpu_sample(1, 0, dict.fromkeys(labels(range(9400, 9500)), 1))
+    export.network_sample(0, 1, 0, dict.fromkeys(labels(range(9310, 9400)), 1))
+    export.set_all("TARGET_INFO_NETWORK_METRICS", unit=None)  # the labels have theirs
     trace = convert(export)
 
     fixed = {number: label for number, label in trace.type_labels.items() if number < 10**8}
