@@ -82,18 +82,17 @@ static int refuse_copies(const struct job *job, struct error *error)
 {
     const struct job_report *reports = job->reports.items;
     struct dictionary contents = {0};
-    ARRAY(uint32_t) latest = {0}; /* the report that last had each */
+    uint32_t *latest = memory_zeroed(job->reports.count, sizeof *latest); /* per content */
     uint32_t *earlier = memory_zeroed(job->reports.count, sizeof *earlier);
     for (uint32_t i = 0; i < job->reports.count && !failed(error); i++) {
         if (reports[i].report.processes.count == 0)
             continue;
         struct process first = first_process(&reports[i].report);
         int64_t key[] = {reports[i].report.digest, first.rank, first.id};
-        uint32_t index = dictionary_add(&contents, key, sizeof key);
-        if (index == latest.count)
-            array_push(&latest, NO_INDEX);
-        earlier[i] = latest.items[index];
-        latest.items[index] = i;
+        size_t known = dictionary_count(&contents);
+        uint32_t content = dictionary_add(&contents, key, sizeof key);
+        earlier[i] = content < known ? latest[content] : NO_INDEX;
+        latest[content] = i;
 
         for (uint32_t j = earlier[i]; j != NO_INDEX; j = earlier[j]) {
             if (may_share_start(&reports[j].report, &reports[i].report))
@@ -104,7 +103,7 @@ static int refuse_copies(const struct job *job, struct error *error)
         }
     }
     free(earlier);
-    array_free(&latest);
+    free(latest);
     dictionary_free(&contents);
     return failed(error) ? -1 : 0;
 }
