@@ -1,0 +1,28 @@
+#!/bin/bash
+# Converts the reports of one job into a Paraver trace, on JUWELS Booster (JSC).
+#
+#     sbatch --account=ACCOUNT convert-juwels-booster.sbatch reports/*.nsys-rep out
+#
+# This is a template: it has not been run on that machine. Check the names and limits there.
+# It uses no GPU, though it asks for a whole node with its four. Run it in $SCRATCH.
+#SBATCH --account=ACCOUNT
+#SBATCH --partition=booster
+#SBATCH --nodes=1
+#SBATCH --ntasks=48
+#SBATCH --gres=gpu:4
+#SBATCH --time=00:30:00
+#SBATCH --job-name=nsys2prv-mpi
+set -eo pipefail
+
+# The modules that nsys2prv-mpi was built with, and an nsys at least as new as the one that recorded.
+module load Stages/2025 GCC/13.3.0 OpenMPI/5.0.5 HDF5 Nsight-Systems/2025.3.1
+# The site's MPI suits the site's plugin. For an MPI of your own, see convert.sbatch.
+export NSYS2PRV_PLUGIN=site
+
+# The rest is in convert.sbatch. sbatch runs a copy of this file, so Slurm must say where it lay.
+own=$(squeue -h -j "$SLURM_JOB_ID" -o %o) && own=${own%%" $1"*}
+bin=$(realpath -m "$(type -P "${NSYS2PRV_MPI:-nsys2prv-mpi}" || echo /)")
+for rest in {"${own%/*}","${bin%/*}"/..{/share/nsys2prv-mpi,}/jobscripts}/convert.sbatch; do
+    if grep -qs '^mpi_plugin=' "$rest"; then exec bash "$rest" "$@"; fi
+done
+echo "error: convert.sbatch was not found. Copy it from jobscripts to beside $own." >&2 && exit 2

@@ -1,0 +1,214 @@
+#!/bin/bash
+# Records one rank of a job with Nsight Systems. It needs no other file, so it may be copied.
+# It has been run on one node without a GPU only: try a short job first.
+set -euo pipefail
+
+show_help() {
+    cat <<'END'
+Usage: srun|mpirun ... profile-rank.sh [OPTION]... PROGRAM [ARGUMENT]...
+Records each rank with nsys, into DIR/rankNNNNN.nsys-rep.
+
+  --reports=DIR          where the reports go (reports)
+  --trace=LIST           what nsys traces (cuda,nvtx,mpi)
+  --ucx, --openacc       trace these too
+  --gpu-metrics          sample the GPUs' counters, from one rank a node
+  --nic-metrics          sample the NICs' counters, from one rank a node
+  --capture-cuda         record only from cudaProfilerStart to cudaProfilerStop
+  --capture-nvtx=NAME    record only the first NVTX range NAME, or NAME@DOMAIN
+  --ranks=LIST           record only these ranks, such as 0,8-15
+  --mpi=openmpi|mpich    the program's MPI, where it cannot be told
+  --nsys=PATH            the nsys to use, or its folder ($NSYS_HOME, else PATH)
+  --nsys-option=OPTION   pass this to "nsys profile"; may be repeated
+  --check                only check this command line
+END
+}
+
+refuse() {
+    echo "profile-rank.sh: error: $*" >&2
+    exit 2
+}
+
+reports=reports trace=cuda,nvtx,mpi further_traces='' ranks='' mpi='' nsys='' nvtx_range=''
+gpu_metrics=false nic_metrics=false capture='' check=false own_options=()
+
+read_command_line() {
+    while [[ ${1:-} == -* ]]; do
+        case $1 in
+        --reports=?*) reports=${1#*=} ;;
+        --trace=?*) trace=${1#*=} ;;
+        --ucx | --openacc) further_traces+=,${1#--} ;;
+        --gpu-metrics) gpu_metrics=true ;;
+        --nic-metrics) nic_metrics=true ;;
+        --capture-cuda) capture=cudaProfilerApi ;;
+        --capture-nvtx=?*) capture=nvtx nvtx_range=${1#*=} ;;
+        --ranks=?*) ranks=${1#*=} ;;
+        --mpi=openmpi | --mpi=mpich) mpi=${1#*=} ;;
+        --nsys=?*) nsys=${1#*=} ;;
+        --nsys-option=?*) own_options+=("${1#*=}") ;;
+        --check) check=true ;;
+        -h | --help) show_help && exit ;;
+        --) shift && break ;;
+        *) refuse "$1 is not an option, or lacks a valid value. --help lists the options." ;;
+        esac
+        shift
+    done
+    (($# > 0)) || refuse "no program was given. Name it after the options."
+    program=("$@")
+    trace+=$further_traces
+
+    local span
+    [[ -z $ranks || $ranks, =~ ^([0-9]+(-[0-9]+)?,)+$ ]] ||
+        refuse "--ranks=$ranks is not a list of ranks. Write it like 0,8-15."
+    for span in ${ranks//,/ }; do
+        ((10#${span%-*} <= 10#${span#*-})) || refuse "--ranks has $span. Put the lower rank first."
+    done
+    # nsys would wait for a start that it cannot see, and write no report.
+    [[ $capture != nvtx || ,$trace, == *,nvtx,* ]] || refuse "--capture-nvtx needs nvtx in --trace."
+    [[ $capture != cuda* || ,$trace, == *,cuda* ]] || refuse "--capture-cuda needs cuda in --trace."
+}
+
+# Slurm comes last: under mpirun, its variables describe the node's daemon.
+find_rank() {
+    local launcher global_name local_name family
+    for launcher in 'OMPI_COMM_WORLD_RANK OMPI_COMM_WORLD_LOCAL_RANK openmpi' \
+        'MV2_COMM_WORLD_RANK MV2_COMM_WORLD_LOCAL_RANK mpich' \
+        'PMI_RANK MPI_LOCALRANKID mpich' 'SLURM_PROCID SLURM_LOCALID'; do
+        read -r global_name local_name family <<<"$launcher"
+        if [[ ${!global_name:-},${!local_name:-} =~ ^[0-9]+,[0-9]+$ ]]; then
+            rank=$((10#${!global_name})) local_rank=$((10#${!local_name})) mpi=${mpi:-$family}
+            return
+        fi
+    done
+    refuse "the environment names no rank. Start this script with srun, or with the mpirun of" \
+        "Open MPI, MPICH or MVAPICH."
+}
+
+is_recorded() {
+    local span
+    for span in ${ranks//,/ }; do
+        ((rank < 10#${span%-*} || rank > 10#${span#*-})) || return 0
+    done
+    [[ -z $ranks ]]
+}
+
+find_nsys() {
+    local place=${nsys:-${NSYS_HOME:-}} candidate
+    for candidate in ${place:+"$place/bin/nsys" "$place/nsys"} "${nsys:-nsys}"; do
+        if candidate=$(type -P "$candidate") && [[ -x $candidate ]]; then
+            nsys=$candidate
+            return
+        fi
+    done
+    refuse "${nsys:-nsys} was not found. Load the Nsight Systems or CUDA module, or pass --nsys=PATH."
+}
+
+# Prints what "nsys profile --help" says of an option. Fails if that nsys does not have it.
+help_on() {
+    { "$nsys" profile --help 2>&1 || true; } | awk -v option="$1" '
+        /^[ \t]?(-., )?--[a-z]/ { inside = $0 ~ "^[ \t]?(-., )?" option "(=|$)"; found += inside }
+        inside
+        END { exit !found }'
+}
+
+refuse_old_nsys() {
+    refuse "$nsys does not offer $1. Leave out $1, or use a newer nsys."
+}
+
+# Local rank 0 may be outside a subset of ranks. Then the first to leave its mark has the node.
+samples_this_node() {
+    if [[ -z $ranks ]]; then
+        ((local_rank == 0))
+        return
+    fi
+    local launch mark
+    launch=$(cksum <<<"${SLURM_JOB_ID:-} ${SLURM_STEP_ID:-} $ranks")
+    mark=$reports/.samplers/$HOSTNAME.${launch%% *}
+    mkdir -p "${mark%/*}"
+    ln -sT "$rank" "$mark" 2>/dev/null || [[ $(readlink "$mark") == "$rank" ]]
+}
+
+# nsys refuses an option that is given twice, so the user's own takes the place of ours.
+add() {
+    local option own
+    for option; do
+        for own in ${own_options[@]+"${own_options[@]}"}; do
+            [[ ${own%%=*} != "${option%%=*}" ]] || continue 2
+        done
+        options+=("$option")
+    done
+}
+
+# Every rank asks, so that all refuse alike and none is left waiting in MPI_Init.
+add_metrics() {
+    local metrics=() text
+    if $gpu_metrics; then
+        if help_on --gpu-metrics-devices >/dev/null; then
+            metrics+=(--gpu-metrics-devices=all)
+        elif help_on --gpu-metrics-device >/dev/null; then
+            metrics+=(--gpu-metrics-device=all)
+        else
+            refuse_old_nsys --gpu-metrics
+        fi
+    fi
+    if $nic_metrics; then
+        text=$(help_on --nic-metrics) || refuse_old_nsys --nic-metrics
+        if grep -qw lf <<<"$text"; then
+            metrics+=(--nic-metrics=lf)
+        else
+            metrics+=(--nic-metrics=true)
+        fi
+    fi
+    if ((${#metrics[@]} > 0)) && samples_this_node; then
+        add "${metrics[@]}"
+    fi
+}
+
+add_capture() {
+    add "--capture-range=$capture"
+    # By default nsys kills the program at the end of the range, and with it the other ranks.
+    if help_on --capture-range-end >/dev/null; then
+        add --capture-range-end=stop
+    else
+        add --kill=none
+    fi
+    if [[ $capture == nvtx ]]; then
+        add "--nvtx-capture=$nvtx_range"
+        # Otherwise only a range whose name is a registered string starts the capture.
+        export NSYS_NVTX_PROFILER_REGISTER_ONLY=0
+    fi
+}
+
+add_mpi() {
+    if [[ -z $mpi ]]; then
+        case $(ldd "$(type -P "${program[0]}")" 2>/dev/null) in
+        *libmpi.so.[24]0*) mpi=openmpi ;;
+        *libmpich* | *libmpi*.so.12*) mpi=mpich ;;
+        esac
+    fi
+    [[ -z $mpi ]] || add "--mpi-impl=$mpi"
+    # Otherwise nsys itself communicates, and waits for the ranks that it does not record.
+    [[ -z $ranks ]] || export NSYS_MPI_STORE_TEAMS_PER_RANK=1
+}
+
+read_command_line "$@"
+! $check || exit 0
+find_rank
+find_nsys
+is_recorded || exec "${program[@]}"
+
+[[ $reports == /* ]] || reports=$PWD/$reports
+printf -v report '%s/rank%05d' "$reports" "$rank"
+if ! mkdir -p "$reports" || [[ ! -w $reports ]]; then
+    refuse "cannot write in $reports. Choose another folder with --reports=DIR."
+fi
+# nsys would find out only at the end, and leave the new report in the node's temporary folder.
+[[ ! -e $report.nsys-rep && ! -e $report.qdrep ]] ||
+    refuse "$reports holds an earlier report of rank $rank. Move it, or use another --reports=DIR."
+
+options=("--output=${report//%/%%}")
+# CPU samples and context switches are not translated, and would only make the reports larger.
+add "--trace=$trace" --sample=none --cpuctxsw=none
+[[ ,$trace, != *,mpi,* ]] || add_mpi
+[[ -z $capture ]] || add_capture
+add_metrics
+exec "$nsys" profile "${options[@]}" ${own_options[@]+"${own_options[@]}"} "${program[@]}"
