@@ -245,7 +245,8 @@ def stalled(slurm, work):
     started.touch()
     arguments = [f"--nsys={nsys}", "a.nsys-rep", "b.nsys-rep", "out"]
     job = slurm.submit("--ntasks=2", SCRIPTS / "convert.sbatch", *arguments, cwd=work)
-    assert wait_for(lambda: started.read_text().count("\n") == 2), job.log
+    wait_for(lambda: started.read_text().count("\n") == 2 or job.has_ended())
+    assert started.read_text().count("\n") == 2, job.log
     return job, [line.split() for line in started.read_text().splitlines()]
 
 

@@ -127,7 +127,10 @@ class Job:
         path = self.folder / f"slurm-{self.number}.out"
         return path.read_text(errors="replace") if path.exists() else ""
 
+    def has_ended(self):
+        return self.field("JobState") in ENDED
+
     def wait(self):
         """The state that it ends in."""
-        assert wait_for(lambda: self.field("JobState") in ENDED), f"the job hangs:\n{self.log}"
+        assert wait_for(self.has_ended), f"the job hangs:\n{self.log}"
         return self.field("JobState")
