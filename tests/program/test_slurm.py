@@ -139,27 +139,35 @@ def test_a_program_is_profiled_and_then_converted(slurm, site, recorder, tmp_pat
 
     options = ["--account=mine", "--template=convert-perlmutter.sbatch", "--convert=--sort"]
     env = site | {"LD_LIBRARY_PATH": str(recorder.folder)}
-    result = profile_and_convert(
-        slurm,
-        work,
-        *options,
-        "--trace=mpi,nvtx",
-        "run 1",
-        "./my $program",
-        "5",
-        script=script,
-        env=env,
-    )
-    profiling, conversion = submitted_jobs(slurm, work, result)
-    assert profiling.wait() == "COMPLETED", profiling.log
-    assert conversion.wait() == "COMPLETED", conversion.log
+    # Of two nsys that start together, one now and then records nothing. That earns a second try.
+    for out in ("run 1", "run 2"):
+        arguments = [*options, "--trace=mpi,nvtx", out, "./my $program", "5"]
+        result = profile_and_convert(slurm, work, *arguments, script=script, env=env)
+        profiling, conversion = submitted_jobs(slurm, work, result)
+        assert profiling.wait() == "COMPLETED", profiling.log
+        assert conversion.wait() == "COMPLETED", conversion.log
+        if "no CUDA, MPI or NVTX events" not in conversion.log:
+            break
     assert profiling.field("Account") == conversion.field("Account") == "mine"
     assert profiling.log.startswith("module load first second/2\n")
     assert conversion.log.startswith("module load PrgEnv-gnu")
 
-    trace = Trace(work / "run 1")
+    trace = Trace(work / out)
     assert trace.tasks == ["Rank 0", "Rank 1"] and len(trace.messages) == 2 * 2 * 5
-    assert (work / "run 1.sorted.prv").exists()
+    assert (work / f"{out}.sorted.prv").exists()
+
+
+def test_a_copied_submit_script_finds_the_rest_beside_the_converter(slurm, tmp_path, work):
+    installed = shutil.copytree(SCRIPTS, tmp_path / "share/nsys2prv-mpi/jobscripts")
+    (tmp_path / "bin").mkdir()
+    env = {"NSYS2PRV_MPI": shutil.copy(PROGRAM, tmp_path / "bin")}
+    script = shutil.copy(SCRIPTS / "profile-and-convert.sh", work)
+    arguments = ["--profile-job=--hold", "out", "true"]
+    result = profile_and_convert(slurm, work, *arguments, script=script, env=env)
+    profiling, conversion = submitted_jobs(slurm, work, result)
+    assert conversion.field("Dependency").startswith(f"afterok:{profiling.number}")
+    assert slurm.run(["scancel", conversion.number, profiling.number]).returncode == 0
+    assert conversion.field("Command") == str(installed / "convert.sbatch")
 
 
 def test_a_failed_program_is_not_converted(slurm, nsys, work):

@@ -69,7 +69,7 @@ class Slurm:
         # Tests that themselves run in a job must not talk to that job's Slurm.
         foreign = ("SLURM", "SBATCH_", "SRUN_", "PMI")
         self.env = {name: v for name, v in os.environ.items() if not name.startswith(foreign)}
-        self.env |= {"PATH": PATH, "SLURM_CONF": str(folder / "slurm.conf")}
+        self.env |= {"PATH": PATH, "SLURM_CONF": str(folder / "slurm.conf"), "TMPDIR": str(folder)}
 
     def start(self):
         if os.geteuid() != 0:

@@ -8,6 +8,9 @@ ip link set lo up
 # getaddrinfo finds nothing while 127.0.0.1 is the only address.
 ip address add 127.0.0.2/8 dev lo
 
+# nsys names files after process ids, which recur in every new namespace.
+mount -t tmpfs none /dev/shm
+
 mungekey --create --keyfile="$PWD/munge.key"
 munged --force --key-file="$PWD/munge.key" --socket="$PWD/munge.socket" \
     --pid-file="$PWD/munge.pid" --seed-file="$PWD/munge.seed" --log-file="$PWD/munge.log" >&2
