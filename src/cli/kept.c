@@ -16,6 +16,8 @@
 
 /* Without it, a folder that a killed job left would pass for the whole job. */
 #define LIST "stages.txt"
+/* Without this last line, so would a list that a copy cut short. */
+#define LIST_END "(end)"
 
 bool kept_is_folder(const char *path)
 {
@@ -30,12 +32,16 @@ static int read_list(const char *folder, struct dictionary *names, struct error 
     char *path = format_string("%s/" LIST, folder);
     FILE *list = fopen(path, "re");
     char name[256];
-    while (list != NULL && fscanf(list, "%255s", name) == 1)
-        dictionary_add(names, name, strlen(name) + 1);
-    if (list == NULL || ferror(list) || dictionary_count(names) == 0)
+    bool whole = false;
+    while (list != NULL && !whole && fscanf(list, "%255s", name) == 1) {
+        whole = strcmp(name, LIST_END) == 0;
+        if (!whole)
+            dictionary_add(names, name, strlen(name) + 1);
+    }
+    if (!whole || dictionary_count(names) == 0)
         error_set(error, STATUS_INPUT,
-                  "%s: cannot read any stage from this list. Give the reports and --keep-stages, "
-                  "to make it again.",
+                  "%s: this list of stages is empty or cut short. Copy it again, or give the "
+                  "reports and --keep-stages, to make it again.",
                   path);
     if (list != NULL)
         fclose(list);
@@ -189,6 +195,7 @@ int kept_prepare(const char *folder, char *const *stages, size_t count, struct e
     struct buffer list = {0};
     for (size_t i = 0; i < count; i++)
         buffer_printf(&list, "%s\n", strrchr(stages[i], '/') + 1);
+    buffer_printf(&list, LIST_END "\n");
     char *path = format_string("%s/" LIST, folder);
     char *draft = format_string("%s.partial", path);
     remove(draft);

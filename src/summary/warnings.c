@@ -63,6 +63,18 @@ static bool cut_payloads(const struct job *job, const struct job_report *member)
     return member->report.shortfalls[SHORTFALL_PAYLOAD_TOO_LARGE] > 0;
 }
 
+static bool has_some_tables(const struct job *job, const struct job_report *member)
+{
+    (void)job;
+    return member->report.some_tables_only;
+}
+
+static bool has_some_times(const struct job *job, const struct job_report *member)
+{
+    (void)job;
+    return member->report.some_times_only;
+}
+
 static const struct {
     bool (*applies)(const struct job *job, const struct job_report *member);
     const char *text;
@@ -77,6 +89,9 @@ static const struct {
      "the export lacks the structured NVTX payloads, such as NCCL's sizes and ranks. They need "
      "nsys 2025.1 or newer: give it the report itself, or export with --include-json=true."},
     {cut_payloads, "some NVTX payloads hold thousands of values, and only the first are written."},
+    {has_some_tables, "exported with --tables, so events may be missing. Give the report itself."},
+    {has_some_times, "exported with --times, so the trace holds only that part, and ranks and "
+                     "messages may be unknown. Give the report itself, and cut with --time."},
 };
 
 /* One line for all the reports that a warning applies to, since there may be thousands. */

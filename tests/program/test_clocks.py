@@ -197,4 +197,4 @@ def test_different_runs_are_refused_unless_the_user_insists(convert, runs):
     result = convert.run(*runs(), "out", ranks=2)
     assert result.returncode == 3 and result.stderr.count("--one-run") == 1
     assert "input1.sqlite and " in result.stderr and "input2.sqlite seem" in result.stderr
-    assert "different runs" in convert("--one-run", *runs()).summary["warnings"][0]
+    assert "different runs" in "".join(convert("--one-run", *runs()).summary["warnings"])

@@ -100,3 +100,9 @@ def test_a_choice_that_leaves_nothing_to_convert(convert, exported, options, cau
     result = convert.run(exported(*options.split()), "out")
     assert result.returncode == 3
     assert "first.sqlite: " in result.stderr and cause in result.stderr
+
+
+@pytest.mark.parametrize("option", ["--tables=StringIds,META_DATA.*,MPI.*", "--times=0s/1h"])
+def test_a_partial_export_is_warned_of(convert, exported, option):
+    (warning,) = [w for w in convert(exported(option)).summary["warnings"] if "exported with" in w]
+    assert f"first.sqlite: exported with {option.split('=')[0]}, so" in warning

@@ -151,3 +151,11 @@ def test_a_report_that_does_not_belong_is_not_listed(convert, reports):
     copy = shutil.copy(reports[0], convert.folder / "copy.sqlite")
     assert "the same recording" in convert.run("kept", copy, "out").stderr
     assert len(convert("kept").tasks) == 4
+
+
+def test_a_list_that_is_cut_short_is_refused(convert, reports):
+    listing = convert.folder / "kept/stages.txt"
+    listing.write_text("".join(listing.read_text().splitlines(keepends=True)[:2]))
+    result = convert.run("kept", "out")
+    assert result.returncode == 3
+    assert "stages.txt: this list of stages is empty or cut short" in result.stderr

@@ -1,11 +1,16 @@
 """The same bytes from any number of ranks, any order of arguments and any memory."""
 
+import os
 import random
 import resource
+import shlex
+
+import pytest
 
 from exports import MARK, Export
 from running import PROGRAM, run
 from traces import CUDA_CALL, KERNEL, NVTX_DEFAULT, Trace, output_bytes
+from whole_jobs import whole_jobs
 
 
 def assert_same_everywhere(convert, inputs, rank_counts):
@@ -73,3 +78,15 @@ def test_more_reports_than_open_files(convert):
     )
     assert result.returncode == 0, result.stderr
     assert [i.row[0] for i in Trace(convert.folder / "out").of(CUDA_CALL)] == list(range(1, 201))
+
+
+@pytest.mark.parametrize("job", whole_jobs())
+def test_a_build_on_the_other_mpi_writes_the_same_bytes(convert, job):
+    other = shlex.split(os.environ.get("NSYS2PRV_OTHER_MPI", ""))
+    if not other:
+        pytest.skip("NSYS2PRV_OTHER_MPI holds no command that launches another build")
+    inputs = [convert.save(export) for export in whole_jobs()[job]]
+    ours = convert(*inputs, ranks=2)
+    result = run([*other, *inputs, convert.folder / "other"])
+    assert result.returncode == 0, result.stderr
+    assert output_bytes(convert.folder / "other") == output_bytes(ours.stem)

@@ -8,13 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from jobscripts import SCRIPTS, WRAPPER, write_script
-from running import PROGRAM, PROJECT, run
+from running import IS_OPEN_MPI, PROGRAM, PROJECT, run
 from slurm import CannotStart, Job, Slurm, missing_tools, wait_for
 from traces import ENDINGS, Trace, output_bytes
 
 SITES = sorted(SCRIPTS.glob("convert-*.sbatch"))
-IS_MPICH = "mpich" in os.environ["NSYS2PRV_MPI_LIBRARY"]
-PLUGIN = "pmi2" if IS_MPICH else "pmix"
+PLUGIN = "pmix" if IS_OPEN_MPI else "pmi2"
 USAGE = 2
 
 
@@ -108,7 +107,7 @@ def test_what_a_template_cannot_find(slurm, site, work, template, advice):
     assert job.log.count("was not found") == 1 and advice in job.log
 
 
-@pytest.mark.skipif(not IS_MPICH, reason="Open MPI itself aborts in MPI_Init")
+@pytest.mark.skipif(IS_OPEN_MPI, reason="Open MPI itself aborts in MPI_Init")
 @pytest.mark.parametrize("plugin", ["none", "pmix"])
 def test_the_wrong_plugin_is_refused_once(slurm, example, work, plugin):
     env = {"SLURM_MPI_TYPE": plugin}
@@ -226,7 +225,7 @@ def test_64_ranks_convert_64_reports_as_one_rank_does(slurm, many_reports, conve
     built = run([*compiler, source, "-o", library, "-ldl"])
     assert built.returncode == 0, built.stderr
     crowded = {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-    env = crowded if IS_MPICH else {"OMPI_MCA_mpi_yield_when_idle": "1"}
+    env = {"OMPI_MCA_mpi_yield_when_idle": "1"} if IS_OPEN_MPI else crowded
 
     launch = ["srun", "--kill-on-bad-exit=1", f"--mpi={PLUGIN}", "-n", "64"]
     result = slurm.run([*launch, PROGRAM, "--one-run", *many_reports, "out"], work, env)
@@ -235,7 +234,7 @@ def test_64_ranks_convert_64_reports_as_one_rank_does(slurm, many_reports, conve
 
 
 @pytest.fixture
-def stalled(slurm, work):
+def stalled(request, slurm, work):
     """A job of two ranks that wait for exports which never end, beside an earlier trace. Gives the
     job, and for each rank the process ids of itself and of its export."""
     for ending in ENDINGS:
@@ -252,7 +251,10 @@ def stalled(slurm, work):
     started = work / "started"
     started.touch()
     arguments = [f"--nsys={nsys}", "a.nsys-rep", "b.nsys-rep", "out"]
-    job = slurm.submit("--ntasks=2", SCRIPTS / "convert.sbatch", *arguments, cwd=work)
+    script = SCRIPTS / "convert.sbatch"
+    if getattr(request, "param", None) == "plain srun":
+        script = write_script(work / "plain", f'exec srun --mpi={PLUGIN} "$NSYS2PRV_MPI" "$@"')
+    job = slurm.submit("--ntasks=2", script, *arguments, cwd=work)
     wait_for(lambda: started.read_text().count("\n") == 2 or job.has_ended())
     assert started.read_text().count("\n") == 2, job.log
     return job, [line.split() for line in started.read_text().splitlines()]
@@ -278,6 +280,7 @@ def test_scancel(slurm, stalled, work, options, state):
     assert not list(work.glob("*.partial.*"))
 
 
+@pytest.mark.parametrize("stalled", ["template", "plain srun"], indirect=True)
 def test_one_killed_rank_ends_the_job(slurm, stalled, work):
     job, processes = stalled
     assert slurm.run(["sh", "-c", f"kill -KILL {processes[1][0]}"]).returncode == 0
