@@ -58,7 +58,7 @@ endfunction()
 
 # This library is built without MPI, which keeps it testable in one process.
 add_folders_library(serial base store encoding report source stage translate clock job cut messages
-                    paraver summary)
+                    measure paraver summary)
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
@@ -71,11 +71,18 @@ endif()
 add_folders_library(parallel parallel agree merge cli)
 target_link_libraries(parallel PUBLIC serial MPI::MPI_C)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/cli/help.txt)
-file(READ src/cli/help.txt help_bytes HEX)
-string(REGEX REPLACE "(..)" "'\\\\x\\1'," help_bytes "${help_bytes}")
-file(GENERATE OUTPUT generated/help.inc CONTENT "${help_bytes}\n")
-target_include_directories(parallel PRIVATE ${PROJECT_BINARY_DIR}/generated)
+# Turns a file into the bytes of a C array, in NAME.inc.
+function(embed target path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  get_filename_component(name ${path} NAME)
+  file(GENERATE OUTPUT generated/${name}.inc CONTENT "${bytes}\n")
+  target_include_directories(${target} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()
+embed(parallel src/cli/help.txt)
+embed(serial src/summary/page.html)
+embed(serial src/summary/page.js)
 
 add_executable(nsys2prv-mpi src/main.c)
 target_link_libraries(nsys2prv-mpi PRIVATE parallel)

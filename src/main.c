@@ -6,8 +6,11 @@
 #include "cli/version.h"
 #include "cli/watchdog.h"
 #include "parallel/launch.h"
+#include "paraver/states.h"
 #include "store/h5.h"
+#include "summary/compare.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 static int agree(struct run *run)
@@ -26,6 +29,9 @@ static int agree(struct run *run)
     if (team_leads(&run->team))
         run_print_early_warnings(run);
     if (agree_on_messages_and_clocks(&run->team, &run->job, scratch, &run->error) < 0)
+        return -1;
+    int result = options->choices.states ? states_stage(&run->job, scratch, &run->error) : 0;
+    if ((team_agree(&run->team, &run->error) | result) < 0)
         return -1;
     return agree_on_names(&run->team, &run->job, &run->names, &run->error);
 }
@@ -64,6 +70,8 @@ static void clean_up(struct run *run)
     free(run->stage_paths);
     free(run->scratch_folder);
     free(run->node.has_rank);
+    measures_free(&run->measures);
+    json_decref(run->summary);
     numbered_names_free(&run->names);
     job_free(&run->job);
     plan_free(&run->plan);
@@ -107,14 +115,28 @@ static void run_team(struct run *run)
     MPI_Finalize();
 }
 
+static void compare(struct run *run)
+{
+    struct buffer text = {0};
+    if (compare_summaries(run->options.inputs[0], run->options.inputs[1], &text, &run->error) ==
+            0 &&
+        (fputs(buffer_string(&text), stdout) == EOF || fflush(stdout) != 0))
+        error_set(&run->error, STATUS_STORAGE, "cannot write the comparison: %s.", strerror(errno));
+    if (failed(&run->error))
+        print_error(run);
+    buffer_free(&text);
+}
+
 int main(int count, char **arguments)
 {
     static struct run run = {
         .job = {.choices = &run.options.choices, .remarks = &run.plan.remarks}};
-    /* Help needs no MPI, which may not start on a login node. */
+    /* Help and comparing need no MPI, which may not start on a login node. */
     if (options_parse(&run.options, count, arguments, &run.error) < 0 ||
         run.options.request == REQUEST_CONVERT)
         run_team(&run);
+    else if (launch_is_first_copy() && run.options.request == REQUEST_COMPARE)
+        compare(&run);
     else if (launch_is_first_copy() && run.options.request == REQUEST_HELP)
         fputs(OPTIONS_HELP, stdout);
     else if (launch_is_first_copy())

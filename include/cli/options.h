@@ -5,7 +5,7 @@
 #include "encoding/choices.h"
 #include "parallel/io_hints.h"
 
-enum request { REQUEST_CONVERT, REQUEST_HELP, REQUEST_VERSION };
+enum request { REQUEST_CONVERT, REQUEST_COMPARE, REQUEST_HELP, REQUEST_VERSION };
 
 /* The strings are the arguments themselves. */
 struct options {
@@ -17,7 +17,7 @@ struct options {
     size_t memory;
     struct choices choices;
     struct io_hints io_hints;
-    bool compress, sorted_links, dry_run, timing, skip_bad, no_space_check;
+    bool compress, sorted_links, dry_run, timing, skip_bad, no_space_check, page;
 };
 
 extern const char OPTIONS_HELP[];

@@ -12,6 +12,7 @@ enum output_file {
     OUTPUT_PCF,
     OUTPUT_ROW,
     OUTPUT_SUMMARY,
+    OUTPUT_PAGE,
     OUTPUT_PRV,
     OUTPUT_PCF_LINK,
     OUTPUT_ROW_LINK,

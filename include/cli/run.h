@@ -30,6 +30,8 @@ struct run {
     struct numbered_names names; /* this rank's share */
     int64_t trace_bytes;
     struct merge_load load;
+    struct measures measures;
+    json_t *summary; /* the leader's */
 };
 
 /* Checks all that can be checked before the long work, and makes the folders for it. */
@@ -40,7 +42,7 @@ MUST_CHECK int run_stage_inputs(struct run *run);
 
 MUST_CHECK int run_write_trace(struct run *run);
 
-/* Writes the .pcf, the .row and the summary, and renames everything into place. */
+/* Writes the .pcf, the .row, the summary and the page, and renames everything into place. */
 MUST_CHECK int run_describe(struct run *run);
 
 /* Does nothing without --timing. */

@@ -28,7 +28,7 @@ struct choices {
     const char *rank_variable; /* or NULL */
     struct cuts cuts;
     enum clock_mode clock_mode;
-    bool full_kernel_names, thread_names, no_precision, one_run;
+    bool full_kernel_names, thread_names, no_precision, one_run, states;
 };
 
 /* Takes names with commas between them. */

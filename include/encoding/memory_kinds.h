@@ -4,6 +4,8 @@
 
 #include "encoding/types.h"
 
+enum { COPY_DEVICE_TO_HOST = 4, COPY_HOST_TO_DEVICE = 5 };
+
 extern const struct fixed_name MEMSET_KIND;
 
 struct fixed_name copy_kind_of(int64_t cupti_kind);

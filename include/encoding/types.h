@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The measures rely on the order up to NVTX. */
 enum category {
     CATEGORY_KERNELS,
     CATEGORY_NCCL_KERNELS,

@@ -17,7 +17,9 @@ struct repeats {
 };
 
 /* What the trace consists of: the categories, and then these. */
-enum { PART_ARROWS = CATEGORY_COUNT, PART_MESSAGES, PART_COUNT };
+enum { PART_ARROWS = CATEGORY_COUNT, PART_MESSAGES, PART_STATES, PART_COUNT };
+
+const struct category_info *part_info(size_t part);
 
 enum cut_reason {
     CUT_CATEGORY,
@@ -124,6 +126,7 @@ struct job {
     uint32_t mpi_communicator_count;
     struct message_counts messages;
     char *message_path; /* of those that this rank matched; or NULL */
+    char *state_path;   /* of this rank's reports; or NULL */
 
     struct catalog catalog;
     category_set present;    /* whose types are in the .prv */
@@ -152,6 +155,13 @@ static inline int64_t job_cut_time(const struct job *job, int64_t time)
 {
     return LESSER(GREATER(time, job->window.start), job->window.end) - job->window.start +
            TRACE_START;
+}
+
+/* From a report's own time. */
+static inline int64_t job_trace_time(const struct job *job, const struct job_report *member,
+                                     int64_t time)
+{
+    return job_cut_time(job, clock_map_apply(&member->clock, time));
 }
 
 /* The membership that has this rank, or NO_INDEX. */

@@ -2,7 +2,7 @@
 #ifndef NSYS2PRV_MERGE_MERGE_H
 #define NSYS2PRV_MERGE_MERGE_H
 
-#include "job/job.h"
+#include "measure/measures.h"
 #include "parallel/progress.h"
 #include "parallel/shared_file.h"
 
@@ -17,8 +17,8 @@ struct merge_load {
 };
 
 /* Collective, and fails on all ranks or on none. Counts in the job what was clipped, cut and
- * written. */
-MUST_CHECK int merge_stages(struct job *job, struct shared_file *file,
+ * written, and takes the measures. */
+MUST_CHECK int merge_stages(struct job *job, struct measures *measures, struct shared_file *file,
                             struct merge_settings settings, struct progress *progress,
                             struct merge_load *load);
 

@@ -1,20 +1,24 @@
 /* A rank's next records, from all its stages, in the trace's order and in the job's numbers.
  *
  * That order is by time, then by source, then by place in the source. A source is one stream of one
- * report, or the messages that it received, so all records with one time and source lie on one
- * rank, already in order. */
+ * report, the messages that it received, or its states, so all records with one time and source lie
+ * on one rank, already in order. */
 #ifndef NSYS2PRV_MERGE_WINDOW_H
 #define NSYS2PRV_MERGE_WINDOW_H
 
 #include "base/heap.h"
 #include "cut/sieve.h"
+#include "measure/meter.h"
 #include "stage/reader.h"
 
 struct source {
-    struct job_report *report; /* NULL for messages, which are in the job's terms already */
-    uint32_t number;           /* in the job */
+    struct job_report
+        *report; /* NULL for messages and states, which are in the job's terms already */
+    const char *path;
+    uint32_t number; /* in the job */
     struct stream_reader reader;
     struct sieve sieve;
+    struct meter meter; /* of a stream of events */
 };
 
 struct window {
@@ -36,12 +40,12 @@ static inline struct key record_key(const struct record *record)
 
 static inline size_t window_source_count(const struct job *job)
 {
-    return job->reports.count * (STREAM_COUNT + 1);
+    return job->reports.count * (STREAM_COUNT + 2);
 }
 
 /* Holds `capacity` records at most, and about `read_ahead` more in its readers. */
-MUST_CHECK int window_open(struct window *window, struct job *job, size_t capacity,
-                           size_t read_ahead, struct error *error);
+MUST_CHECK int window_open(struct window *window, struct job *job, struct measures *measures,
+                           size_t capacity, size_t read_ahead, struct error *error);
 MUST_CHECK int window_fill(struct window *window);
 
 /* Whether records remain beyond those in the window. */
@@ -65,6 +69,8 @@ static inline size_t window_offset(const struct window *window, size_t index)
 size_t window_count_until(const struct window *window, struct key key);
 
 void window_drop(struct window *window, size_t count);
+
+/* Completes this rank's measures. */
 void window_close(struct window *window);
 
 #endif

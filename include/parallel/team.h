@@ -35,8 +35,10 @@ void team_doze(void);
 /* From the leader to all. */
 void team_broadcast(const struct team *team, void *bytes, size_t size);
 
-/* These two work in place. The first rank's sums of those before it are 0. */
+/* These three work in place. With no rank before it, the first gets `none`, or a sum of 0. */
 void team_reduce(const struct team *team, MPI_Op operation, int64_t *values, size_t count);
+void team_reduce_before(const struct team *team, MPI_Op operation, int64_t none, int64_t *values,
+                        size_t count);
 void team_sum_before(const struct team *team, int64_t *values, size_t count);
 
 int64_t team_reduce_one(const struct team *team, MPI_Op operation, int64_t value);

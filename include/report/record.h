@@ -23,6 +23,7 @@ enum record_kind {
     RECORD_ARROW = 2,   /* the values of enum arrow_value, and no layout */
     RECORD_SAMPLE = 3,  /* as a begin, but nothing ends it */
     RECORD_MESSAGE = 4, /* an arrow whose logical and physical times differ; never in a stage */
+    RECORD_STATE = 5,   /* one value, and no layout; never in a stage either */
 };
 
 enum arrow_value {

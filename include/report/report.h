@@ -22,8 +22,9 @@ static inline uint32_t low_id_of(int64_t id)
 
 /* How much of a process's use of MPI the report shows. */
 struct mpi_record {
-    struct span init;     /* NO_TIME if the capture began later */
-    int64_t since, until; /* its first call's start, or NO_TIME; and its last call's end */
+    struct span init;       /* NO_TIME if the capture began later */
+    int64_t since, until;   /* its first call's start, or NO_TIME; and its last call's end */
+    int64_t finalize_start; /* or NO_TIME */
     bool has_finalize;
     int64_t blind_calls; /* that sent or received, though the export does not say what */
 };
@@ -107,6 +108,19 @@ enum shortfall {
 
 extern const char *const SHORTFALL_KEYS[SHORTFALL_COUNT];
 
+/* The calls that launched a kernel or a graph. */
+struct launch_counts {
+    int64_t all;
+    int64_t without_kernel; /* though a later launch of the thread has one */
+    int64_t pending;        /* without one too, but perhaps still queued when the capture ended */
+};
+
+/* One of nsys's warnings or errors. */
+struct diagnostic {
+    char *text;
+    int64_t count;
+};
+
 /* What a stage was made from, and how. */
 struct origin {
     char *path, *real_path, *converter;
@@ -140,6 +154,8 @@ struct report {
     int64_t events[CATEGORY_COUNT];
     int64_t arrows, work_without_call;
     int64_t shortfalls[SHORTFALL_COUNT];
+    struct launch_counts launches;
+    ARRAY(struct diagnostic) diagnostics;
 
     struct dictionary process_keys, row_keys, communicator_keys;
 };

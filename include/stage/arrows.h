@@ -5,7 +5,15 @@
 #include "stage/writer.h"
 #include "store/sorter.h"
 
-enum link_role { LINK_NONE, LINK_CALL, LINK_KERNEL, LINK_MEMORY };
+enum link_role {
+    LINK_NONE,
+    LINK_CALL,
+    LINK_LAUNCH,        /* a call that should give a kernel... */
+    LINK_CAPTURE_BEGIN, /* ...unless it lies between these two, and so only builds a graph */
+    LINK_CAPTURE_END,
+    LINK_KERNEL,
+    LINK_MEMORY
+};
 
 /* An interval's part in a launch. */
 struct link {
@@ -17,14 +25,17 @@ struct link {
 struct arrows {
     struct report *report;
     struct sorter *sides, *joined;
+    ARRAY(uint32_t) open_captures; /* per process */
 };
 
 void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
                  struct error *error);
+
+/* Intervals must come in order of start. */
 MUST_CHECK int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row,
                           struct span span);
 
-/* Writes the stream of arrows, and counts them in the report. */
+/* Writes the stream of arrows, and counts them and the launches in the report. */
 MUST_CHECK int arrows_stage(struct arrows *arrows, struct stage_writer *stage);
 void arrows_free(struct arrows *arrows);
 

@@ -6,6 +6,7 @@
 #include "report/report.h"
 #include "stage/format.h"
 #include "store/h5.h"
+#include "store/sorter.h"
 
 /* All zeros is a closed writer. */
 struct stage_writer {
@@ -26,8 +27,9 @@ MUST_CHECK int stage_add_operation(struct stage_writer *writer, const struct ope
 MUST_CHECK int stage_finish(struct stage_writer *writer, const struct report *report,
                             const struct buffer *names);
 
-/* Closes a file that holds only streams. */
-MUST_CHECK int stage_close(struct stage_writer *writer);
+/* Makes a file that holds only a stream of arrows, from records that are followed by their values.
+ */
+MUST_CHECK int stage_write_sorted(const char *path, struct sorter *records, struct error *error);
 
 /* Closes a file that was not finished. It has no version, so it cannot pass for a stage. */
 void stage_abandon(struct stage_writer *writer);

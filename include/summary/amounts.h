@@ -1,4 +1,4 @@
-/* Amounts as people read them. */
+/* Amounts and names as people read them. */
 #ifndef NSYS2PRV_SUMMARY_AMOUNTS_H
 #define NSYS2PRV_SUMMARY_AMOUNTS_H
 
@@ -12,5 +12,8 @@ void put_count(struct buffer *out, size_t count, const char *noun);
 /* These give three digits, and take no negative amount. */
 void put_time(struct buffer *out, int64_t nanoseconds);
 void put_size(struct buffer *out, int64_t bytes);
+
+/* Clean, and cut to fit a line. */
+void put_name(struct buffer *out, const char *name);
 
 #endif

@@ -6,6 +6,8 @@
 
 struct outcome {
     const char *trace_path, *summary_path;
+    const char *page_path; /* or NULL */
+    const json_t *summary;
     int64_t trace_bytes;
     double seconds;
     bool written;

@@ -3,7 +3,7 @@
 #ifndef NSYS2PRV_SUMMARY_SUMMARY_H
 #define NSYS2PRV_SUMMARY_SUMMARY_H
 
-#include "job/job.h"
+#include "measure/measures.h"
 
 struct totals {
     int64_t events[CATEGORY_COUNT];
@@ -12,6 +12,7 @@ struct totals {
 };
 
 struct totals summary_totals(const struct job *job);
-void summary_format(const struct job *job, int64_t trace_bytes, bool written, struct buffer *out);
+json_t *summary_describe(const struct measures *measures, int64_t trace_bytes, bool written);
+void summary_format(const json_t *summary, struct buffer *out);
 
 #endif

@@ -81,12 +81,30 @@ char *text_clean(const char *text)
     return buffer_string(&clean);
 }
 
+void text_append_without_numbers(struct buffer *out, const char *text, size_t size)
+{
+    char *room = buffer_reserve(out, size);
+    bool in_number = false;
+    for (size_t i = 0; i < size; i++) {
+        bool is_digit = text[i] >= '0' && text[i] <= '9';
+        if (!is_digit || !in_number)
+            *room++ = (char)(is_digit ? '#' : text[i]);
+        in_number = is_digit;
+    }
+    out->size = (size_t)(room - out->bytes);
+}
+
 char *text_label(const char *text)
+{
+    return text_shortened(text, LONGEST_LABEL);
+}
+
+char *text_shortened(const char *text, size_t longest)
 {
     static const char ELLIPSIS[] = "...";
     char *label = text_clean(text);
-    if (strlen(label) > LONGEST_LABEL) {
-        char *cut = label + LONGEST_LABEL - strlen(ELLIPSIS);
+    if (strlen(label) > longest) {
+        char *cut = label + longest - strlen(ELLIPSIS);
         while ((*cut & 0xc0) == 0x80) /* inside a character */
             cut--;
         memcpy(cut, ELLIPSIS, sizeof ELLIPSIS);

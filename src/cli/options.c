@@ -29,12 +29,15 @@ enum {
     OPTION_IO_HINT,
     OPTION_DRY_RUN,
     OPTION_TIMING,
+    OPTION_STATES,
+    OPTION_REPORT,
+    OPTION_COMPARE,
     OPTION_FORCE_SQLITE
 };
 
 /* The build turns help.txt into these bytes, and into the man page and the completion. */
 const char OPTIONS_HELP[] = {
-#include "help.inc"
+#include "help.txt.inc"
     '\0'};
 
 static int parse_memory(const char *text, size_t *bytes, struct error *error)
@@ -138,6 +141,13 @@ static int take_option(struct options *options, int option, const char *argument
         return turn_on(&options->compress);
     case OPTION_DRY_RUN:
         return turn_on(&options->dry_run);
+    case OPTION_STATES:
+        return turn_on(&options->choices.states);
+    case OPTION_REPORT:
+        return turn_on(&options->page);
+    case OPTION_COMPARE:
+        options->request = options->request == REQUEST_CONVERT ? REQUEST_COMPARE : options->request;
+        return 0;
     case OPTION_TIMING:
         return turn_on(&options->timing);
     case 's':
@@ -191,6 +201,9 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"compress", no_argument, NULL, 'z'},
         {"dry-run", no_argument, NULL, OPTION_DRY_RUN},
         {"timing", no_argument, NULL, OPTION_TIMING},
+        {"states", no_argument, NULL, OPTION_STATES},
+        {"report", no_argument, NULL, OPTION_REPORT},
+        {"compare", no_argument, NULL, OPTION_COMPARE},
         {"sort", no_argument, NULL, 's'},
         {"multi-report", no_argument, NULL, 'm'},
         {"clean", no_argument, NULL, 'c'},
@@ -206,6 +219,11 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         if (take_option(options, option, arguments[optind - 1], error) < 0)
             return -1;
     }
+    options->inputs = arguments + optind;
+    if (options->request == REQUEST_COMPARE && count - optind != 2)
+        return fail(error, STATUS_USAGE,
+                    "--compare takes two summaries, as in: nsys2prv-mpi --compare a.summary.json "
+                    "b.summary.json");
     if (options->request != REQUEST_CONVERT)
         return 0;
 
@@ -214,7 +232,6 @@ int options_parse(struct options *options, int count, char **arguments, struct e
                     "give the reports and then a name for the output, as in: nsys2prv-mpi "
                     "%s out. See nsys2prv-mpi --help.",
                     optind < count ? arguments[optind] : "reports/*.nsys-rep");
-    options->inputs = arguments + optind;
     options->input_count = (size_t)(count - optind - 1);
     options->output = arguments[count - 1];
     return 0;

@@ -15,6 +15,7 @@ static const char *const ENDINGS[OUTPUT_COUNT] = {
     [OUTPUT_PCF] = ".pcf",
     [OUTPUT_ROW] = ".row",
     [OUTPUT_SUMMARY] = ".summary.json",
+    [OUTPUT_PAGE] = ".html",
     [OUTPUT_PRV] = ".prv",
     [OUTPUT_PCF_LINK] = ".sorted.pcf",
     [OUTPUT_ROW_LINK] = ".sorted.row",
@@ -23,6 +24,8 @@ static const char *const ENDINGS[OUTPUT_COUNT] = {
 
 static bool is_wanted(const struct options *options, size_t file)
 {
+    if (file == OUTPUT_PAGE)
+        return options->page;
     if (options->dry_run)
         return file == OUTPUT_SUMMARY;
     return file < OUTPUT_PCF_LINK || options->sorted_links;
@@ -101,10 +104,10 @@ int output_prepare(struct output *output, const struct team *team, const struct 
     output->other_form =
         format_string("%s%s%s", stem, ENDINGS[OUTPUT_PRV], options->compress ? "" : ".gz");
 
-    if (options->dry_run && access(output->paths[OUTPUT_PCF], F_OK) == 0) { /* it is that trace's */
-        free(output->paths[OUTPUT_SUMMARY]);
-        output->paths[OUTPUT_SUMMARY] =
-            format_string("%s.dry-run%s", stem, ENDINGS[OUTPUT_SUMMARY]);
+    bool spares_earlier = options->dry_run && access(output->paths[OUTPUT_PCF], F_OK) == 0;
+    for (size_t i = OUTPUT_SUMMARY; spares_earlier && i <= OUTPUT_PAGE; i++) {
+        free(output->paths[i]);
+        output->paths[i] = format_string("%s.dry-run%s", stem, ENDINGS[i]);
     }
 
     char folder[PATH_MAX] = "";

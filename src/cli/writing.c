@@ -5,6 +5,7 @@
 #include "merge/merge.h"
 #include "paraver/row.h"
 #include "summary/closing.h"
+#include "summary/page.h"
 #include "summary/summary.h"
 #include "summary/warnings.h"
 
@@ -26,7 +27,8 @@ int run_write_trace(struct run *run)
     struct shared_file file;
     if (create_shared(run, &file, OUTPUT_PRV) < 0)
         return -1;
-    int result = merge_stages(&run->job, &file,
+    measures_init(&run->measures, &run->job, run->options.page);
+    int result = merge_stages(&run->job, &run->measures, &file,
                               (struct merge_settings){run->options.memory, run->options.compress},
                               &run->progress, &run->load);
     run->trace_bytes = file.size;
@@ -51,13 +53,19 @@ static int finish_alone(struct run *run)
 {
     struct buffer rows = {0};
     struct buffer summary = {0};
+    struct buffer page = {0};
     row_format_file(&run->job, &rows);
-    summary_format(&run->job, run->trace_bytes, !run->options.dry_run, &summary);
+    run->summary = summary_describe(&run->measures, run->trace_bytes, !run->options.dry_run);
+    summary_format(run->summary, &summary);
+    if (run->options.page)
+        page_format(&run->measures, run->summary, run->output.paths[OUTPUT_PRV], &page);
     bool finished = output_write(&run->output, OUTPUT_ROW, &rows, &run->error) == 0 &&
                     output_write(&run->output, OUTPUT_SUMMARY, &summary, &run->error) == 0 &&
+                    output_write(&run->output, OUTPUT_PAGE, &page, &run->error) == 0 &&
                     output_publish(&run->output, &run->error) == 0;
     buffer_free(&rows);
     buffer_free(&summary);
+    buffer_free(&page);
     return finished ? 0 : -1;
 }
 
@@ -127,6 +135,9 @@ void run_print_closing(const struct run *run)
     struct buffer text = {0};
     struct outcome outcome = {.trace_path = run->output.paths[OUTPUT_PRV],
                               .summary_path = run->output.paths[OUTPUT_SUMMARY],
+                              .page_path =
+                                  run->options.page ? run->output.paths[OUTPUT_PAGE] : NULL,
+                              .summary = run->summary,
                               .trace_bytes = run->trace_bytes,
                               .seconds = seconds_now() - run->progress.started,
                               .written = !run->options.dry_run};

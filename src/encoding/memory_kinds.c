@@ -7,8 +7,8 @@ const struct fixed_name MEMSET_KIND = {6, "CUDA memset"};
 /* BasicAnalysis takes the lowest value of each direction, so the plain kinds have 3, 4 and 5. */
 static const struct fixed_name COPIES[] = {
     [0] = {17, "CUDA memcpy Unknown"},
-    [1] = {5, "CUDA memcpy Host-to-Device"},
-    [2] = {4, "CUDA memcpy Device-to-Host"},
+    [1] = {COPY_HOST_TO_DEVICE, "CUDA memcpy Host-to-Device"},
+    [2] = {COPY_DEVICE_TO_HOST, "CUDA memcpy Device-to-Host"},
     [3] = {12, "CUDA memcpy Host-to-Array"},
     [4] = {13, "CUDA memcpy Array-to-Host"},
     [5] = {14, "CUDA memcpy Array-to-Array"},

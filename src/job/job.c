@@ -61,6 +61,15 @@ int job_assemble(struct job *job, struct error *error)
     return job_check_one_run(job, error);
 }
 
+const struct category_info *part_info(size_t part)
+{
+    static const struct category_info OTHERS[PART_COUNT - CATEGORY_COUNT] = {
+        {"arrows", "launch arrow", false},
+        {"messages", "MPI message", false},
+        {"states", "state", false}};
+    return part < CATEGORY_COUNT ? &CATEGORIES[part] : &OTHERS[part - CATEGORY_COUNT];
+}
+
 void job_free(struct job *job)
 {
     for (size_t i = 0; i < job->reports.count; i++) {
@@ -81,6 +90,7 @@ void job_free(struct job *job)
     free(job->clocks);
     free(job->mixture);
     free(job->message_path);
+    free(job->state_path);
     array_free(&job->communicators);
     array_free(&job->memberships);
     array_free(&job->reports);

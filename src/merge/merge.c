@@ -1,5 +1,6 @@
 #include "merge/merge.h"
 
+#include "merge/measuring.h"
 #include "merge/slices.h"
 #include "parallel/gzip.h"
 #include "paraver/prv.h"
@@ -25,6 +26,7 @@ struct merge {
     struct buffer text;
     struct gzip *gzip; /* or NULL */
     struct merge_load *load;
+    struct measuring measuring;
 };
 
 static int exchange_slices(struct merge *merge)
@@ -70,7 +72,8 @@ static int write_text_and_refill(struct merge *merge)
     return team_agree(merge->team, merge->file->error) == 0 && filled ? 0 : -1;
 }
 
-static void format_slice(struct merge *merge)
+/* Returns the time of its last record, or 0. */
+static int64_t format_slice(struct merge *merge)
 {
     struct run {
         size_t next, end;
@@ -84,10 +87,13 @@ static void format_slice(struct merge *merge)
             heap_push(&heads, record_key(buffer_at(records, offset)), rank);
     }
 
+    int64_t last_time = 0;
     for (size_t count = 1; heap_top(&heads) != NULL; count++) {
         struct run *run = &runs[heap_top(&heads)->index];
         const struct record *record = buffer_at(records, run->next);
         prv_format_record(&merge->formatter, record, &merge->text, merge->job->bytes);
+        slice_meter_note(&merge->measuring.slice, record);
+        last_time = record->time;
         merge->load->records++;
         if (count % RECORDS_PER_GZIP_BLOCK == 0)
             end_block(merge);
@@ -99,6 +105,7 @@ static void format_slice(struct merge *merge)
     }
     heap_free(&heads);
     free(runs);
+    return last_time;
 }
 
 static int write_rounds(struct merge *merge, struct progress *progress)
@@ -117,7 +124,7 @@ static int write_rounds(struct merge *merge, struct progress *progress)
         written += slices_cut(merge->team, &merge->window, &merge->slicing);
         if (exchange_slices(merge) < 0)
             return -1;
-        format_slice(merge);
+        measuring_end_round(&merge->measuring, format_slice(merge));
     }
     if (written == 0)
         return fail(merge->file->error, STATUS_USAGE,
@@ -154,8 +161,8 @@ static void share_counts(const struct team *team, struct job *job)
     job_discount_cuts(job);
 }
 
-int merge_stages(struct job *job, struct shared_file *file, struct merge_settings settings,
-                 struct progress *progress, struct merge_load *load)
+int merge_stages(struct job *job, struct measures *measures, struct shared_file *file,
+                 struct merge_settings settings, struct progress *progress, struct merge_load *load)
 {
     const struct team *team = file->team;
     struct gzip gzip = {0};
@@ -171,6 +178,7 @@ int merge_stages(struct job *job, struct shared_file *file, struct merge_setting
         .gzip = settings.compress ? &gzip : NULL,
         .load = load,
     };
+    measuring_start(&merge.measuring, team, measures);
     prv_formatter_init(&merge.formatter, job);
     if (settings.compress)
         gzip_open(&gzip, file);
@@ -179,16 +187,18 @@ int merge_stages(struct job *job, struct shared_file *file, struct merge_setting
 
     size_t capacity = GREATER(LESSER(settings.memory / BYTES_PER_RECORD, LARGEST_WINDOW),
                               (size_t)merge.slicing.block);
-    bool opened = window_open(&merge.window, job, capacity, settings.memory / BYTES_PER_RECORD,
-                              file->error) == 0;
+    bool opened = window_open(&merge.window, job, measures, capacity,
+                              settings.memory / BYTES_PER_RECORD, file->error) == 0;
     bool written =
         team_agree(team, file->error) == 0 && opened && write_rounds(&merge, progress) == 0;
+    window_close(&merge.window);
+    written = written && measuring_finish(&merge.measuring, file->error) == 0;
     if (written)
         share_counts(team, job);
 
+    measuring_free(&merge.measuring);
     gzip_close(&gzip);
     prv_formatter_free(&merge.formatter);
-    window_close(&merge.window);
     parcels_free(&merge.slice);
     buffer_free(&merge.text);
     free(merge.sent_sizes);

@@ -8,29 +8,36 @@ static struct key head_key(const struct job *job, const struct source *source)
     const struct record *head = stream_record(&source->reader);
     if (source->report == NULL)
         return (struct key){head->time, head->source};
-    return (struct key){job_cut_time(job, clock_map_apply(&source->report->clock, head->time)),
-                        source->number};
+    return (struct key){job_trace_time(job, source->report, head->time), source->number};
 }
 
-int window_open(struct window *window, struct job *job, size_t capacity, size_t read_ahead,
-                struct error *error)
+int window_open(struct window *window, struct job *job, struct measures *measures, size_t capacity,
+                size_t read_ahead, struct error *error)
 {
     *window = (struct window){.job = job, .capacity = capacity};
-    if (job->message_path != NULL)
-        array_push(&window->sources, (struct source){.number = STREAM_ARROWS});
+    const char *made_here[] = {job->message_path, job->state_path};
+    for (size_t i = 0; i < COUNT_OF(made_here); i++) {
+        if (made_here[i] != NULL)
+            array_push(&window->sources,
+                       (struct source){.path = made_here[i], .number = STREAM_ARROWS});
+    }
     for (uint32_t i = 0; i < job->reports.count * STREAM_COUNT; i++) {
         struct job_report *member = &job->reports.items[i / STREAM_COUNT];
         if (member->stage_path != NULL)
-            array_push(&window->sources, (struct source){.report = member, .number = i});
+            array_push(&window->sources,
+                       (struct source){.report = member, .path = member->stage_path, .number = i});
     }
 
     for (size_t i = 0; i < window->sources.count; i++) {
         struct source *source = &window->sources.items[i];
+        enum stage_stream stream = source->number % STREAM_COUNT;
         if (source->report != NULL && job->is_cut)
             sieve_init(&source->sieve, job, source->report);
+        if (source->report != NULL && stream == STREAM_EVENTS &&
+            meter_open(&source->meter, measures, source->report, error) < 0)
+            return -1;
         size_t share = read_ahead / window->sources.count;
-        const char *path = source->report != NULL ? source->report->stage_path : job->message_path;
-        if (stream_open(&source->reader, path, source->number % STREAM_COUNT,
+        if (stream_open(&source->reader, source->path, stream,
                         LESSER(GREATER(share, SMALLEST_BATCH), LARGEST_BATCH), error) < 0)
             return -1;
         window->total += (int64_t)source->reader.length;
@@ -52,7 +59,7 @@ static void renumber_values(const struct job *job, const struct job_report *memb
         values[i] = job_value_of(job, member, types[i], values[i]);
 }
 
-static void take_record(struct window *window, const struct source *source, struct key key)
+static void take_record(struct window *window, struct source *source, struct key key)
 {
     struct job_report *member = source->report;
     const struct record *staged = stream_record(&source->reader);
@@ -68,9 +75,10 @@ static void take_record(struct window *window, const struct source *source, stru
     if (member == NULL)
         return;
 
-    if (staged->kind == RECORD_ARROW)
-        record->partner =
-            job_cut_time(window->job, clock_map_apply(&member->clock, staged->partner));
+    if (staged->kind == RECORD_ARROW || staged->kind == RECORD_BEGIN)
+        record->partner = job_trace_time(window->job, member, staged->partner);
+    if (staged->kind == RECORD_BEGIN)
+        meter_take(&source->meter, staged, (struct span){record->time, record->partner});
     record->row = member->row_of[staged->row];
     record->layout = staged->kind == RECORD_ARROW ? 0 : member->layout_of[staged->layout];
     renumber_values(window->job, member, staged, values);
@@ -153,6 +161,7 @@ void window_close(struct window *window)
     for (size_t i = 0; i < window->sources.count; i++) {
         stream_close(&window->sources.items[i].reader);
         sieve_free(&window->sources.items[i].sieve);
+        meter_close(&window->sources.items[i].meter);
     }
     array_free(&window->sources);
     heap_free(&window->heads);

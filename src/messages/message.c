@@ -71,21 +71,12 @@ static int sort_messages(const struct job *job, struct shelf *messages, struct s
     return 0;
 }
 
-static int stage_message(void *stage, const void *item)
-{
-    const struct message_record *message = item;
-    return stage_append(stage, STREAM_ARROWS, &message->record, message->values);
-}
-
 int messages_stage(const struct job *job, struct shelf *messages, const char *path,
                    struct scratch scratch, struct message_counts *counts, struct error *error)
 {
     struct sorter *sorted = sorter_create(scratch, "messages", error);
-    struct stage_writer stage = {0};
     bool staged = sort_messages(job, messages, sorted, counts) == 0 && !failed(error) &&
-                  stage_create(&stage, path, error) == 0 &&
-                  sorter_drain(sorted, stage_message, &stage) == 0 && stage_close(&stage) == 0;
-    stage_abandon(&stage);
+                  stage_write_sorted(path, sorted, error) == 0;
     sorter_destroy(sorted);
     return staged ? 0 : -1;
 }

@@ -109,15 +109,22 @@ int64_t team_reduce_one(const struct team *team, MPI_Op operation, int64_t value
     return value;
 }
 
-void team_sum_before(const struct team *team, int64_t *values, size_t count)
+void team_reduce_before(const struct team *team, MPI_Op operation, int64_t none, int64_t *values,
+                        size_t count)
 {
-    int64_t *sums = memory_zeroed(count, sizeof *sums);
+    int64_t *results = memory_zeroed(count, sizeof *results);
     MPI_Request request;
-    MPI_Iexscan(values, sums, (int)count, MPI_INT64_T, MPI_SUM, team->communicator, &request);
+    MPI_Iexscan(values, results, (int)count, MPI_INT64_T, operation, team->communicator, &request);
     team_wait(&request);
     for (size_t i = 0; i < count; i++)
-        values[i] = team_leads(team) ? 0 : sums[i]; /* MPI leaves the first rank's undefined */
-    free(sums);
+        values[i] =
+            team_leads(team) ? none : results[i]; /* MPI leaves the first rank's undefined */
+    free(results);
+}
+
+void team_sum_before(const struct team *team, int64_t *values, size_t count)
+{
+    team_reduce_before(team, MPI_SUM, 0, values, count);
 }
 
 /* Sizes in the form that MPI-3's vector collectives take. */

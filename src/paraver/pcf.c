@@ -1,9 +1,10 @@
 #include "paraver/pcf.h"
 
+#include "encoding/states.h"
+
 #include <inttypes.h>
 #include <string.h>
 
-/* With a STATES section, BasicAnalysis would take the trace for one of Extrae's. */
 static const char OPTIONS[] = "DEFAULT_OPTIONS\n"
                               "\n"
                               "LEVEL               THREAD\n"
@@ -35,6 +36,16 @@ static bool is_declared(const struct job *job, const struct event_type *type)
     return (job->declared & SET_OF(type->category)) != 0;
 }
 
+/* With this section, BasicAnalysis takes the trace for one of Extrae's. */
+static void declare_states(struct buffer *out)
+{
+    buffer_printf(out, "\nSTATES\n");
+    for (int state = 0; state < STATE_COUNT; state++) {
+        if (STATE_LABELS[state] != NULL)
+            buffer_printf(out, "%d %s\n", state, STATE_LABELS[state]);
+    }
+}
+
 void pcf_format_preamble(const struct job *job, struct buffer *out)
 {
     struct buffer blocks[GREATEST_PRECISION + 1] = {0};
@@ -45,6 +56,8 @@ void pcf_format_preamble(const struct job *job, struct buffer *out)
     }
 
     buffer_printf(out, "%s", OPTIONS);
+    if (job->choices->states)
+        declare_states(out);
     for (int precision = 0; precision <= GREATEST_PRECISION; precision++) {
         buffer_append(out, blocks[precision].bytes, blocks[precision].size);
         if (blocks[precision].size > 0 && precision > 0)

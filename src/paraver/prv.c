@@ -173,17 +173,29 @@ static char *put_arrow(const struct prv_formatter *formatter, char *at, const st
     return put_field(formatter, at, values[ARROW_TAG]);
 }
 
+static char *put_state(const struct prv_formatter *formatter, char *at, const struct record *record)
+{
+    *at++ = '1';
+    at = put_field(formatter, put_row(formatter, at, record->row), record->time);
+    return put_field(formatter, put_field(formatter, at, record->partner),
+                     record_values(record)[0]);
+}
+
 void prv_format_record(const struct prv_formatter *formatter, const struct record *record,
                        struct buffer *out, int64_t bytes[PART_COUNT])
 {
-    bool is_event = record->kind != RECORD_ARROW && record->kind != RECORD_MESSAGE;
+    size_t part = record->kind == RECORD_ARROW     ? PART_ARROWS
+                  : record->kind == RECORD_MESSAGE ? PART_MESSAGES
+                  : record->kind == RECORD_STATE   ? PART_STATES
+                                                   : formatter->layouts[record->layout].category;
+    bool is_event = part < CATEGORY_COUNT;
     size_t fields =
         MOST_FIXED_FIELDS + (is_event ? 2 * formatter->layouts[record->layout].count : 0);
     char *line = buffer_reserve(out, fields * NUMBER_ROOM);
-    char *end = is_event ? put_event(formatter, line, record) : put_arrow(formatter, line, record);
+    char *end = is_event              ? put_event(formatter, line, record)
+                : part == PART_STATES ? put_state(formatter, line, record)
+                                      : put_arrow(formatter, line, record);
     *end++ = '\n';
     out->size += (size_t)(end - line);
-
-    size_t part = record->kind == RECORD_ARROW ? PART_ARROWS : PART_MESSAGES;
-    bytes[is_event ? formatter->layouts[record->layout].category : part] += end - line;
+    bytes[part] += end - line;
 }

@@ -50,6 +50,7 @@ static struct mpi_record read_mpi_record(const json_t *json)
         .since = integer_at(json, "since", NO_TIME),
         .until = integer_at(json, "until", 0),
         .has_finalize = json_is_true(json_object_get(json, "has_finalize")),
+        .finalize_start = integer_at(json, "finalize_start", NO_TIME),
         .blind_calls = integer_at(json, "blind_calls", 0),
     };
 }
@@ -172,6 +173,15 @@ static void read_accounts(struct report *report, const json_t *root)
             integer_at(json_object_get(root, "shortfalls"), SHORTFALL_KEYS[i], 0);
     report->arrows = integer_at(root, "arrows", 0);
     report->work_without_call = integer_at(root, "work_without_call", 0);
+    const json_t *launches = json_object_get(root, "launches");
+    report->launches = (struct launch_counts){integer_at(launches, "all", 0),
+                                              integer_at(launches, "without_kernel", 0),
+                                              integer_at(launches, "pending", 0)};
+    const char *text = NULL;
+    json_object_foreach (json_object_get(root, "diagnostics"), text, counts) {
+        array_push(&report->diagnostics,
+                   (struct diagnostic){memory_copy_string(text), json_integer_value(counts)});
+    }
 }
 
 int description_read(struct report *report, const char *text, size_t size)

@@ -35,11 +35,13 @@ static json_t *write_origin(const struct origin *origin)
 
 static json_t *write_mpi_record(const struct mpi_record *record)
 {
-    return json_pack(
-        "{so so so sI sb sI}", "init_start", optional_integer(record->init.start, NO_TIME),
-        "init_end", optional_integer(record->init.end, NO_TIME), "since",
-        optional_integer(record->since, NO_TIME), "until", (json_int_t)record->until,
-        "has_finalize", record->has_finalize, "blind_calls", (json_int_t)record->blind_calls);
+    return json_pack("{so so so sI sb so sI}", "init_start",
+                     optional_integer(record->init.start, NO_TIME), "init_end",
+                     optional_integer(record->init.end, NO_TIME), "since",
+                     optional_integer(record->since, NO_TIME), "until", (json_int_t)record->until,
+                     "has_finalize", record->has_finalize, "finalize_start",
+                     optional_integer(record->finalize_start, NO_TIME), "blind_calls",
+                     (json_int_t)record->blind_calls);
 }
 
 static json_t *write_communicators(const struct report *report)
@@ -145,6 +147,22 @@ static json_t *write_layouts(const struct catalog *catalog)
     return list;
 }
 
+static json_t *write_launches(const struct launch_counts *launches)
+{
+    return json_pack("{sI sI sI}", "all", (json_int_t)launches->all, "without_kernel",
+                     (json_int_t)launches->without_kernel, "pending",
+                     (json_int_t)launches->pending);
+}
+
+static json_t *write_diagnostics(const struct report *report)
+{
+    json_t *counts = json_object();
+    for (size_t i = 0; i < report->diagnostics.count; i++)
+        json_object_set_new(counts, report->diagnostics.items[i].text,
+                            json_integer(report->diagnostics.items[i].count));
+    return counts;
+}
+
 void description_write(const struct report *report, struct buffer *out)
 {
     json_t *tables = json_object();
@@ -182,6 +200,8 @@ void description_write(const struct report *report, struct buffer *out)
     json_object_set_new(root, "arrows", json_integer(report->arrows));
     json_object_set_new(root, "work_without_call", json_integer(report->work_without_call));
     json_object_set_new(root, "shortfalls", shortfalls);
+    json_object_set_new(root, "launches", write_launches(&report->launches));
+    json_object_set_new(root, "diagnostics", write_diagnostics(report));
 
     size_t size = json_dumpb(root, NULL, 0, JSON_COMPACT);
     json_dumpb(root, buffer_extend(out, size), size, JSON_COMPACT);

@@ -13,7 +13,8 @@ const char *const SHORTFALL_KEYS[SHORTFALL_COUNT] = {
     [SHORTFALL_NCCL_GROUP_UNCLEAR] = "nccl_group_unclear",
 };
 
-const struct mpi_record NO_MPI_RECORD = {.init = {NO_TIME, NO_TIME}, .since = NO_TIME};
+const struct mpi_record NO_MPI_RECORD = {
+    .init = {NO_TIME, NO_TIME}, .since = NO_TIME, .finalize_start = NO_TIME};
 
 void report_init(struct report *report)
 {
@@ -117,6 +118,9 @@ void report_free(struct report *report)
         free(report->row_names.items[i]);
     for (size_t i = 0; i < report->tallies.count; i++)
         free(report->tallies.items[i].table);
+    for (size_t i = 0; i < report->diagnostics.count; i++)
+        free(report->diagnostics.items[i].text);
+    array_free(&report->diagnostics);
     free(report->origin.path);
     free(report->origin.real_path);
     free(report->origin.converter);

@@ -14,6 +14,8 @@ struct arrow {
 struct join {
     struct arrows *arrows;
     struct side call; /* the latest; its correlation is 0 before the first */
+    bool awaits_kernel;
+    int64_t *unanswered; /* per row: its launches since the last one that has a kernel */
 };
 
 void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
@@ -24,21 +26,56 @@ void arrows_init(struct arrows *arrows, struct report *report, struct scratch sc
                               .joined = sorter_create(scratch, "arrows", error)};
 }
 
+static bool is_of_work(const struct link *link)
+{
+    return link->role == LINK_KERNEL || link->role == LINK_MEMORY;
+}
+
+static uint32_t *open_captures_of(struct arrows *arrows, uint32_t process)
+{
+    while (arrows->open_captures.count <= process)
+        array_push(&arrows->open_captures, 0);
+    return &arrows->open_captures.items[process];
+}
+
 int arrows_add(struct arrows *arrows, const struct link *link, uint32_t row, struct span span)
 {
-    bool is_work = link->role != LINK_CALL;
+    uint32_t process = arrows->report->rows.items[row].process;
+    uint32_t *captures = open_captures_of(arrows, process);
+    if (link->role == LINK_CAPTURE_BEGIN || link->role == LINK_CAPTURE_END) {
+        *captures = link->role == LINK_CAPTURE_BEGIN ? *captures + 1 : *captures - (*captures > 0);
+        return 0;
+    }
+    bool is_work = is_of_work(link);
     if (link->correlation == 0) {
         arrows->report->work_without_call += is_work;
         return 0;
     }
 
-    uint32_t process = arrows->report->rows.items[row].process;
     struct key key = {link->correlation, 2 * (int64_t)process + is_work};
     struct side *side = sorter_add(arrows->sides, key, sizeof *side);
     if (side == NULL)
         return -1;
     *side = (struct side){*link, process, row, span.start, span.end - span.start};
+    if (link->role == LINK_LAUNCH && *captures > 0)
+        side->link.role = LINK_CALL;
     return 0;
+}
+
+static void take_call(struct join *join, const struct side *call)
+{
+    join->call = *call;
+    join->awaits_kernel = call->link.role == LINK_LAUNCH;
+    join->arrows->report->launches.all += join->awaits_kernel;
+    join->unanswered[call->row] += join->awaits_kernel;
+}
+
+/* The thread's earlier launches that are still unanswered were not cut off by the capture's end. */
+static void answer_launch(struct join *join)
+{
+    join->arrows->report->launches.without_kernel += join->unanswered[join->call.row] - 1;
+    join->unanswered[join->call.row] = 0;
+    join->awaits_kernel = false;
 }
 
 static int join_side(void *context, const void *item)
@@ -48,16 +85,18 @@ static int join_side(void *context, const void *item)
     bool same_launch = side->link.correlation == join->call.link.correlation &&
                        side->process == join->call.process;
 
-    if (side->link.role == LINK_CALL) {
+    if (!is_of_work(&side->link)) {
         /* Sides were added in time order, so of calls that share an id this keeps the first. */
         if (!same_launch)
-            join->call = *side;
+            take_call(join, side);
         return 0;
     }
     if (!same_launch) {
         join->arrows->report->work_without_call++;
         return 0;
     }
+    if (join->awaits_kernel)
+        answer_launch(join);
 
     struct arrow *arrow = sorter_add(join->arrows->joined,
                                      (struct key){join->call.start, side->start}, sizeof *arrow);
@@ -86,7 +125,14 @@ static int stage_arrow(void *stage, const void *item)
 
 int arrows_stage(struct arrows *arrows, struct stage_writer *stage)
 {
-    if (sorter_drain(arrows->sides, join_side, &(struct join){.arrows = arrows}) < 0)
+    struct report *report = arrows->report;
+    struct join join = {.arrows = arrows,
+                        .unanswered = memory_zeroed(report->rows.count, sizeof(int64_t))};
+    int result = sorter_drain(arrows->sides, join_side, &join);
+    for (size_t i = 0; i < report->rows.count; i++)
+        report->launches.pending += join.unanswered[i];
+    free(join.unanswered);
+    if (result < 0)
         return -1;
     sorter_destroy(arrows->sides);
     arrows->sides = NULL;
@@ -97,4 +143,5 @@ void arrows_free(struct arrows *arrows)
 {
     sorter_destroy(arrows->sides);
     sorter_destroy(arrows->joined);
+    array_free(&arrows->open_captures);
 }

@@ -45,6 +45,14 @@ static int write_bytes(struct h5_file *file, const char *table, const struct buf
     return h5_write_table(file, table, H5T_NATIVE_UINT8, bytes->bytes, bytes->size);
 }
 
+static int stage_close(struct stage_writer *writer)
+{
+    bool written =
+        close_streams(writer) == 0 &&
+        h5_set_attribute(&writer->file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
+    return h5_close(&writer->file) == 0 && written ? 0 : -1;
+}
+
 int stage_finish(struct stage_writer *writer, const struct report *report,
                  const struct buffer *names)
 {
@@ -56,12 +64,18 @@ int stage_finish(struct stage_writer *writer, const struct report *report,
     return written ? 0 : -1;
 }
 
-int stage_close(struct stage_writer *writer)
+static int append_sorted(void *writer, const void *record)
 {
-    bool written =
-        close_streams(writer) == 0 &&
-        h5_set_attribute(&writer->file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
-    return h5_close(&writer->file) == 0 && written ? 0 : -1;
+    return stage_append(writer, STREAM_ARROWS, record, record_values(record));
+}
+
+int stage_write_sorted(const char *path, struct sorter *records, struct error *error)
+{
+    struct stage_writer writer;
+    bool written = stage_create(&writer, path, error) == 0 &&
+                   sorter_drain(records, append_sorted, &writer) == 0 && stage_close(&writer) == 0;
+    stage_abandon(&writer);
+    return written ? 0 : -1;
 }
 
 void stage_abandon(struct stage_writer *writer)

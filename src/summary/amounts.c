@@ -1,5 +1,7 @@
 #include "summary/amounts.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 
 void put_grouped(struct buffer *out, int64_t number)
@@ -39,4 +41,12 @@ void put_size(struct buffer *out, int64_t bytes)
 {
     static const char *const UNITS[] = {"bytes", "kB", "MB", "GB", "TB"};
     put_scaled(out, bytes, UNITS, COUNT_OF(UNITS));
+}
+
+void put_name(struct buffer *out, const char *name)
+{
+    enum { LONGEST = 100 };
+    char *shown = text_shortened(name, LONGEST);
+    buffer_printf(out, "%s", shown);
+    free(shown);
 }

@@ -1,6 +1,7 @@
 #include "summary/closing.h"
 
 #include "summary/amounts.h"
+#include "summary/findings.h"
 #include "summary/summary.h"
 #include "summary/untranslated.h"
 
@@ -116,10 +117,9 @@ static void put_space(struct buffer *out, const struct job *job, bool written)
     for (size_t i = 0; told && i < MOST_NAMED && heap_top(&largest)->key.major < 0;
          i++, heap_pop(&largest)) {
         size_t part = heap_top(&largest)->index;
-        const char *other = part == PART_ARROWS ? "launch arrow" : "MPI message";
         buffer_printf(out, "%s", i == 0 ? "  Space:   " : ", ");
         put_size(out, job->bytes[part]);
-        buffer_printf(out, " of %ss", part < CATEGORY_COUNT ? CATEGORIES[part].noun : other);
+        buffer_printf(out, " of %ss", part_info(part)->noun);
     }
     buffer_printf(out, "%s", told ? "\n" : "");
     if (total > PARAVER_STRUGGLES)
@@ -165,12 +165,15 @@ void closing_format(const struct job *job, const struct outcome *outcome, struct
     put_messages(out, &job->messages);
     if (job->nodes.count > 1)
         put_clocks(out, job);
+    findings_format(outcome->summary, out);
 
     if (job->window.start > TRACE_START)
         buffer_printf(out, "  Cut:     add %" PRId64 " ns to a time to get the whole trace's\n",
                       job->window.start - TRACE_START);
     put_space(out, job, outcome->written);
 
+    if (outcome->page_path != NULL)
+        buffer_printf(out, "  Page:    %s\n", outcome->page_path);
     buffer_printf(out, "  Details: %s", outcome->summary_path);
     put_untranslated(out, job);
     buffer_printf(out, "\n");

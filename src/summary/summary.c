@@ -1,7 +1,8 @@
 #include "summary/summary.h"
 
-#include "base/text.h"
 #include "summary/absent.h"
+#include "summary/answers.h"
+#include "summary/json.h"
 #include "summary/untranslated.h"
 #include "summary/warnings.h"
 
@@ -32,45 +33,6 @@ struct totals summary_totals(const struct job *job)
     return totals;
 }
 
-static void set_integer(json_t *object, const char *key, int64_t value)
-{
-    json_object_set_new(object, key, json_integer(value));
-}
-
-static void set_optional(json_t *object, const char *key, int64_t value, bool known)
-{
-    json_object_set_new(object, key, known ? json_integer(value) : json_null());
-}
-
-/* No text, or empty text, is null. */
-static void set_text(json_t *object, const char *key, const char *text)
-{
-    char *clean = text_clean(text != NULL ? text : "");
-    json_object_set_new(object, key, *clean != '\0' ? json_string(clean) : json_null());
-    free(clean);
-}
-
-static json_t *add_object(json_t *parent, const char *key)
-{
-    json_t *object = json_object();
-    json_object_set_new(parent, key, object);
-    return object;
-}
-
-static json_t *add_array(json_t *parent, const char *key)
-{
-    json_t *array = json_array();
-    json_object_set_new(parent, key, array);
-    return array;
-}
-
-static json_t *add_item(json_t *array)
-{
-    json_t *item = json_object();
-    json_array_append_new(array, item);
-    return item;
-}
-
 static void describe_events(json_t *json, const int64_t *events, int64_t arrows)
 {
     for (size_t i = 0; i < CATEGORY_COUNT; i++)
@@ -81,9 +43,8 @@ static void describe_events(json_t *json, const int64_t *events, int64_t arrows)
 static void describe_parts(json_t *json, const int64_t *counts)
 {
     for (size_t i = 0; i < PART_COUNT; i++) {
-        const char *other = i == PART_ARROWS ? "arrows" : "messages";
         if (counts[i] > 0)
-            set_integer(json, i < CATEGORY_COUNT ? CATEGORIES[i].key : other, counts[i]);
+            set_integer(json, part_info(i)->key, counts[i]);
     }
 }
 
@@ -245,8 +206,9 @@ static int append_text(const char *text, size_t size, void *out)
     return 0;
 }
 
-void summary_format(const struct job *job, int64_t trace_bytes, bool written, struct buffer *out)
+json_t *summary_describe(const struct measures *measures, int64_t trace_bytes, bool written)
 {
+    const struct job *job = measures->job;
     json_t *root = json_object();
     set_integer(root, "format_version", SUMMARY_FORMAT_VERSION);
     set_text(root, "converter", "nsys2prv-mpi " NSYS2PRV_VERSION);
@@ -269,6 +231,9 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
 
     set_text(root, "clock_mode", CLOCK_MODES[job->choices->clock_mode]);
     describe_messages(add_object(root, "messages"), job);
+    json_object_set_new(root, "efficiency", efficiency_describe(measures));
+    json_object_set_new(root, "completeness", completeness_describe(measures));
+    json_object_set_new(root, "traffic", traffic_describe(measures));
 
     json_t *hosts = add_array(root, "hosts");
     for (size_t i = 0; i < job->nodes.count; i++)
@@ -286,8 +251,12 @@ void summary_format(const struct job *job, int64_t trace_bytes, bool written, st
     json_t *reports = add_array(root, "reports");
     for (size_t i = 0; i < job->reports.count; i++)
         describe_report(add_item(reports), &job->reports.items[i]);
+    json_object_set_new(root, "profile", profile_describe(measures));
+    return root;
+}
 
-    json_dump_callback(root, append_text, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+void summary_format(const json_t *summary, struct buffer *out)
+{
+    json_dump_callback(summary, append_text, out, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
     buffer_printf(out, "\n");
-    json_decref(root);
 }

@@ -5,6 +5,7 @@
 #include "paraver/row.h"
 #include "summary/absent.h"
 #include "summary/amounts.h"
+#include "summary/answers.h"
 #include "summary/summary.h"
 
 #include <inttypes.h>
@@ -182,6 +183,7 @@ void late_warnings_format(const struct job *job, struct buffer *lines)
     for (size_t i = 0; i < COUNT_OF(REPORT_WARNINGS); i++)
         format_report_warning(job, i, lines);
 
+    completeness_format_warnings(job, lines);
     if (job->mixture != NULL)
         buffer_printf(lines, "%s\n", job->mixture);
     for (size_t i = 0; i < COUNT_OF(CLOCK_WARNINGS); i++)

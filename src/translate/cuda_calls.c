@@ -1,4 +1,5 @@
 /* Calls to the CUDA runtime and driver. */
+#include "encoding/cuda_functions.h"
 #include "translate/host_calls.h"
 #include "translate/translators.h"
 
@@ -38,9 +39,33 @@ static const char *without_version(const char *name, struct buffer *storage)
     return buffer_string(storage);
 }
 
+struct calls {
+    struct translation *translation;
+    struct known_role {
+        int64_t name_id;
+        enum link_role role; /* LINK_NONE until the slot is used */
+    } known[256];
+};
+
+static enum link_role role_of(struct calls *calls, int64_t name_id)
+{
+    struct known_role *known = &calls->known[(uint64_t)name_id % COUNT_OF(calls->known)];
+    if (known->role != LINK_NONE && known->name_id == name_id)
+        return known->role;
+    const char *name = database_string(calls->translation->database, name_id);
+    *known = (struct known_role){name_id, LINK_CALL};
+    if (cuda_call_is_launch(name))
+        known->role = LINK_LAUNCH;
+    else if (strstr(name, "StreamBeginCapture") != NULL)
+        known->role = LINK_CAPTURE_BEGIN;
+    else if (strstr(name, "StreamEndCapture") != NULL)
+        known->role = LINK_CAPTURE_END;
+    return known->role;
+}
+
 static int translate_call(void *context, cells *row)
 {
-    struct translation *translation = context;
+    struct translation *translation = ((struct calls *)context)->translation;
     if (cell_integer(row, COLUMN_CLASS) == CLASS_BACKTRACE)
         return translation_leave_out(translation, REASON_BACKTRACE_COPY);
     struct span span;
@@ -48,21 +73,25 @@ static int translate_call(void *context, cells *row)
         return 0;
 
     int64_t correlation = cell_integer(row, COLUMN_CORRELATION);
-    event_put_string_id(translation, TYPE_CUDA_CALL, cell_string_id(row, COLUMN_NAME),
-                        without_version);
+    int64_t name_id = cell_string_id(row, COLUMN_NAME);
+    enum link_role role = role_of(context, name_id);
+    event_put_string_id(translation, TYPE_CUDA_CALL, name_id, without_version);
     event_put(translation, TYPE_CORRELATION, correlation);
-    if (cell_integer(row, COLUMN_RESULT) != 0)
+    if (cell_integer(row, COLUMN_RESULT) != 0) {
         event_put_cell(translation, TYPE_RETURN_CODE, row, COLUMN_RESULT);
+        role = role == LINK_CAPTURE_END ? role : LINK_CALL; /* a capture ends though it failed */
+    }
 
     uint32_t thread = translation_thread(translation, cell_integer(row, COLUMN_THREAD));
     struct interval call = event_finish(translation, span, thread, OVERLAP_CALL);
-    if (launchers_may_have(&translation->launchers, correlation))
-        call.link = (struct link){LINK_CALL, correlation, 0};
+    if (role != LINK_CALL || launchers_may_have(&translation->launchers, correlation))
+        call.link = (struct link){role, correlation, 0};
     return timeline_add(&translation->timeline, &call);
 }
 
 int translate_cuda_calls(struct translation *translation)
 {
     static const struct scan SCAN = {"CUPTI_ACTIVITY_KIND_RUNTIME", COLUMNS, NULL, translate_call};
-    return translation_scan(translation, SET_OF(CATEGORY_CUDA_CALLS), &SCAN, translation);
+    return translation_scan(translation, SET_OF(CATEGORY_CUDA_CALLS), &SCAN,
+                            &(struct calls){.translation = translation});
 }

@@ -233,7 +233,10 @@ int mpi_operations_follow(struct mpi_operations *operations, const struct mpi_ca
     unsigned roles = call->kind.roles;
     record->blind_calls += is_blind(operations->translation, call);
     record->since = record->since != NO_TIME ? record->since : call->span.start;
-    record->has_finalize |= (roles & ROLE_FINALIZE) != 0;
+    if ((roles & ROLE_FINALIZE) && !record->has_finalize) {
+        record->has_finalize = true;
+        record->finalize_start = call->span.start;
+    }
     if (call->span.end != UNENDED) {
         record->until = GREATER(record->until, call->span.end);
         if ((roles & ROLE_INIT) && !mpi_record_has_init(record))

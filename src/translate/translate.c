@@ -17,6 +17,7 @@ static int (*const TRANSLATORS[])(struct translation *) =
         translate_openacc,      translate_openmp,
         translate_os_calls,     translate_ucx,
         translate_gpu_metrics,  translate_network_metrics,
+        translate_diagnostics,
 };
 
 static bool is_accounted(const struct report *report, const char *table)

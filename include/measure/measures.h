@@ -1,0 +1,72 @@
+/* What is measured of the trace as it is merged, in its own times and after its cuts. Each rank
+ * measures a part; the parts are plain integers, whose sums do not depend on the ranks. */
+#ifndef NSYS2PRV_MEASURE_MEASURES_H
+#define NSYS2PRV_MEASURE_MEASURES_H
+
+#include "measure/overview.h"
+#include "measure/profile.h"
+
+/* The second runs from the last end of MPI_Init to the first start of MPI_Finalize. */
+enum stretch { STRETCH_WHOLE, STRETCH_MPI, STRETCH_COUNT };
+
+/* The length of a union of intervals, which come in order of start. */
+struct coverage {
+    int64_t until;
+    int64_t in[STRETCH_COUNT];
+};
+
+struct thread_times {
+    struct coverage cuda, mpi, either;
+};
+
+struct gpu_times {
+    struct coverage computing, active; /* the second with copies, memsets and NCCL's kernels */
+};
+
+struct task_counts {
+    int64_t of[PROFILED_COUNT];
+};
+
+enum reach { INSIDE_NODES, BETWEEN_NODES, REACH_COUNT };
+
+struct traffic {
+    int64_t messages, bytes, with_gpu_copy;
+};
+
+struct measures {
+    const struct job *job;
+    struct span stretches[STRETCH_COUNT];
+    struct thread_times *threads; /* per row */
+    struct gpu_times *gpus;
+    struct task_counts *tasks;
+    struct traffic traffic[REACH_COUNT];
+    struct profile profile;
+    struct overview *overview; /* or NULL */
+};
+
+void measures_init(struct measures *measures, const struct job *job, bool with_overview);
+
+/* Returns the part that was not covered before, which may be empty. */
+static inline struct span measures_cover(const struct measures *measures, struct coverage *coverage,
+                                         struct span span)
+{
+    span.start = GREATER(span.start, coverage->until);
+    span.end = coverage->until = GREATER(span.end, span.start);
+    for (size_t i = 0; i < STRETCH_COUNT; i++) {
+        int64_t length = LESSER(span.end, measures->stretches[i].end) -
+                         GREATER(span.start, measures->stretches[i].start);
+        coverage->in[i] += GREATER(length, 0);
+    }
+    return span;
+}
+
+/* Damaged sizes and times must not overflow a sum, here or over the ranks. */
+static inline int64_t capped_sum(int64_t sum, int64_t more)
+{
+    int64_t cap = INT64_C(1) << 61;
+    return LESSER(sum + LESSER(GREATER(more, 0), cap), cap);
+}
+
+void measures_free(struct measures *measures);
+
+#endif

@@ -1,0 +1,37 @@
+#include "measure/measures.h"
+
+static struct span mpi_stretch(const struct job *job)
+{
+    struct span whole = {0, job->end_time};
+    struct span span = whole;
+    for (size_t i = 0; (job->present & SET_OF(CATEGORY_MPI_CALLS)) && i < job->tasks.count; i++) {
+        const struct task *task = &job->tasks.items[i];
+        const struct job_report *member = &job->reports.items[task->report];
+        if (task->number != 0 && mpi_record_has_init(task->mpi))
+            span.start = GREATER(span.start, job_trace_time(job, member, task->mpi->init.end));
+        if (task->number != 0 && task->mpi->finalize_start != NO_TIME)
+            span.end = LESSER(span.end, job_trace_time(job, member, task->mpi->finalize_start));
+    }
+    return span.start < span.end ? span : whole;
+}
+
+void measures_init(struct measures *measures, const struct job *job, bool with_overview)
+{
+    *measures = (struct measures){
+        .job = job,
+        .stretches = {[STRETCH_WHOLE] = {0, job->end_time}, [STRETCH_MPI] = mpi_stretch(job)},
+        .threads = memory_zeroed(job->rows.count, sizeof *measures->threads),
+        .gpus = memory_zeroed(job->gpus.count, sizeof *measures->gpus),
+        .tasks = memory_zeroed(job->tasks.count, sizeof *measures->tasks),
+        .overview = with_overview ? memory_zeroed(1, sizeof *measures->overview) : NULL,
+    };
+}
+
+void measures_free(struct measures *measures)
+{
+    free(measures->threads);
+    free(measures->gpus);
+    free(measures->tasks);
+    free(measures->overview);
+    profile_free(&measures->profile);
+}

@@ -1,0 +1,202 @@
+#include "measure/slice.h"
+
+#include "encoding/memory_kinds.h"
+
+enum item_kind { ITEM_KERNEL, ITEM_COPY, ITEM_OTHER_WORK, ITEM_MESSAGE, ITEM_SETTLED };
+
+struct slice_item {
+    struct span span;
+    int64_t size;
+    enum item_kind kind;
+    uint32_t task;
+    uint32_t other; /* the GPU, or the receiving task */
+    enum copy_way way;
+};
+
+void slice_meter_init(struct slice_meter *meter, struct measures *measures)
+{
+    const struct job *job = measures->job;
+    *meter = (struct slice_meter){
+        .measures = measures,
+        .follows_messages =
+            job->messages.sends[OUTCOME_DRAWN] > 0 && (job->present & SET_OF(CATEGORY_COPIES)) != 0,
+        .layout_kinds = memory_zeroed(job->catalog.layouts.count, 1),
+    };
+    for (uint32_t i = 0; i < job->catalog.layouts.count; i++)
+        meter->layout_kinds[i] = (uint8_t)catalog_lead_type(&job->catalog, i)->category;
+}
+
+/* A damaged one would overflow the sums. */
+static int64_t bounded_size(int64_t size)
+{
+    return LESSER(GREATER(size, 0), (INT64_C(1) << SIZE_BITS) - 1);
+}
+
+static struct traffic *traffic_of(const struct slice_meter *meter, const struct slice_item *message)
+{
+    const struct task *tasks = meter->measures->job->tasks.items;
+    bool between = tasks[message->task].node != tasks[message->other].node;
+    return &meter->measures->traffic[between ? BETWEEN_NODES : INSIDE_NODES];
+}
+
+static void note_message(struct slice_meter *meter, const struct record *record)
+{
+    const struct job *job = meter->measures->job;
+    const int64_t *values = record_values(record);
+    struct slice_item message = {{record->time, record->partner},
+                                 bounded_size(values[ARROW_SIZE]),
+                                 ITEM_MESSAGE,
+                                 job->rows.items[record->row].task,
+                                 job->rows.items[values[ARROW_RECEIVER]].task,
+                                 COPY_ANY};
+    traffic_of(meter, &message)->messages++;
+    traffic_of(meter, &message)->bytes += message.size;
+    if (meter->follows_messages)
+        array_push(&meter->items, message);
+
+    struct overview *overview = meter->measures->overview;
+    if (overview != NULL) {
+        size_t from = overview_group_of(job, message.task);
+        size_t to = overview_group_of(job, message.other);
+        overview->messages[from][to]++;
+        overview->bytes[from][to] += message.size;
+    }
+}
+
+static void note_work(struct slice_meter *meter, const struct record *record,
+                      enum category category)
+{
+    const struct job_row *row = &meter->measures->job->rows.items[record->row];
+    struct slice_item work = {{record->time, record->partner},
+                              0,
+                              category == CATEGORY_KERNELS ? ITEM_KERNEL : ITEM_OTHER_WORK,
+                              row->task,
+                              row->gpu,
+                              COPY_ANY};
+    int64_t kind = record_values(record)[0];
+    if (category == CATEGORY_COPIES && kind != MEMSET_KIND.value) {
+        work.kind = ITEM_COPY;
+        work.size = record->value_count > 1 ? bounded_size(record_values(record)[1]) : 0;
+        work.way = kind == COPY_DEVICE_TO_HOST   ? COPY_TO_HOST
+                   : kind == COPY_HOST_TO_DEVICE ? COPY_TO_DEVICE
+                                                 : COPY_ANY;
+    }
+    array_push(&meter->items, work);
+}
+
+void slice_meter_note(struct slice_meter *meter, const struct record *record)
+{
+    if (record->kind == RECORD_MESSAGE)
+        note_message(meter, record);
+    else if (record->kind == RECORD_BEGIN && meter->layout_kinds[record->layout] <= CATEGORY_COPIES)
+        note_work(meter, record, meter->layout_kinds[record->layout]);
+}
+
+void slice_meter_ends(const struct slice_meter *meter, int64_t *ends)
+{
+    for (size_t i = 0; i < meter->items.count; i++) {
+        const struct slice_item *work = &meter->items.items[i];
+        if (work->kind == ITEM_MESSAGE)
+            continue;
+        int64_t *own = &ends[2 * (size_t)work->other];
+        own[0] = GREATER(own[0], work->kind == ITEM_KERNEL ? work->span.end : 0);
+        own[1] = GREATER(own[1], work->span.end);
+    }
+}
+
+void slice_meter_cover(struct slice_meter *meter, const int64_t *ends)
+{
+    struct measures *measures = meter->measures;
+    for (size_t i = 0; i < measures->job->gpus.count; i++) {
+        measures->gpus[i].computing.until = ends[2 * i];
+        measures->gpus[i].active.until = ends[2 * i + 1];
+    }
+    for (size_t i = 0; i < meter->items.count; i++) {
+        const struct slice_item *work = &meter->items.items[i];
+        if (work->kind == ITEM_KERNEL)
+            measures_cover(measures, &measures->gpus[work->other].computing, work->span);
+        if (work->kind != ITEM_MESSAGE)
+            measures_cover(measures, &measures->gpus[work->other].active, work->span);
+    }
+}
+
+static void note_size(const struct slice_item *item, int64_t *sizes)
+{
+    if (item->kind == ITEM_COPY && item->way == COPY_TO_HOST && item->size > 0)
+        sizes[item->task] = item->size;
+}
+
+void slice_meter_sizes(const struct slice_meter *meter, int64_t *sizes)
+{
+    for (size_t i = 0; i < meter->items.count; i++)
+        note_size(&meter->items.items[i], sizes);
+}
+
+void slice_meter_look_back(struct slice_meter *meter, int64_t *sizes)
+{
+    for (size_t i = 0; i < meter->items.count; i++) {
+        struct slice_item *item = &meter->items.items[i];
+        note_size(item, sizes);
+        if (item->kind == ITEM_MESSAGE && item->size > 0 && item->size == sizes[item->task]) {
+            traffic_of(meter, item)->with_gpu_copy++;
+            item->kind = ITEM_SETTLED;
+        }
+    }
+}
+
+static void note_start(const struct slice_item *item, int64_t *starts)
+{
+    if (item->kind != ITEM_COPY)
+        return;
+    int64_t *own = &starts[(size_t)item->task * COPY_WAY_COUNT];
+    own[item->way] = own[COPY_ANY] = item->span.start;
+}
+
+void slice_meter_starts(const struct slice_meter *meter, int64_t *starts)
+{
+    for (size_t i = meter->items.count; i-- > 0;)
+        note_start(&meter->items.items[i], starts);
+}
+
+/* Between nodes, only a copy out of the sender's GPU or into the receiver's can carry it. */
+static bool count_if_beside_copy(struct slice_meter *meter, const struct slice_item *message,
+                                 const int64_t *starts)
+{
+    struct traffic *traffic = traffic_of(meter, message);
+    bool between = traffic == &meter->measures->traffic[BETWEEN_NODES];
+    int64_t at_sender =
+        starts[(size_t)message->task * COPY_WAY_COUNT + (between ? COPY_TO_HOST : COPY_ANY)];
+    int64_t at_receiver =
+        starts[(size_t)message->other * COPY_WAY_COUNT + (between ? COPY_TO_DEVICE : COPY_ANY)];
+    bool beside = LESSER(at_sender, at_receiver) <= message->span.end;
+    traffic->with_gpu_copy += beside;
+    return beside;
+}
+
+void slice_meter_catch_up(struct slice_meter *meter, const int64_t *starts, int64_t horizon)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < meter->in_flight.count; i++) {
+        const struct slice_item *message = &meter->in_flight.items[i];
+        if (!count_if_beside_copy(meter, message, starts) && message->span.end >= horizon)
+            meter->in_flight.items[kept++] = *message;
+    }
+    meter->in_flight.count = kept;
+}
+
+void slice_meter_follow(struct slice_meter *meter, int64_t *starts)
+{
+    for (size_t i = meter->items.count; i-- > 0;) {
+        const struct slice_item *item = &meter->items.items[i];
+        note_start(item, starts);
+        if (item->kind == ITEM_MESSAGE && !count_if_beside_copy(meter, item, starts))
+            array_push(&meter->in_flight, *item);
+    }
+}
+
+void slice_meter_free(struct slice_meter *meter)
+{
+    free(meter->layout_kinds);
+    array_free(&meter->items);
+    array_free(&meter->in_flight);
+}

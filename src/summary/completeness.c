@@ -1,0 +1,176 @@
+/* Did the recording lose events? */
+#include "encoding/diagnostics.h"
+#include "summary/amounts.h"
+#include "summary/answers.h"
+#include "summary/json.h"
+
+enum { MOST_NAMED_TASKS = 16 };
+
+/* The same diagnostic, but for its numbers, in any reports. */
+struct diagnostic_group {
+    const char *text;
+    enum diagnosis diagnosis;
+    int64_t count, reports;
+    size_t first_report, last_report;
+};
+
+typedef ARRAY(struct diagnostic_group) diagnostic_groups;
+
+static int compare_groups(const void *first, const void *second)
+{
+    const struct diagnostic_group *a = first;
+    const struct diagnostic_group *b = second;
+    return a->diagnosis != b->diagnosis ? COMPARE(a->diagnosis, b->diagnosis)
+                                        : strcmp(a->text, b->text);
+}
+
+static diagnostic_groups group_diagnostics(const struct job *job)
+{
+    diagnostic_groups groups = {0};
+    struct dictionary keys = {0};
+    struct buffer key = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        for (size_t j = 0; j < report->diagnostics.count; j++) {
+            const struct diagnostic *own = &report->diagnostics.items[j];
+            enum diagnosis diagnosis = diagnosis_of(own->text);
+            key.size = 0;
+            buffer_printf(&key, "%d", diagnosis);
+            text_append_without_numbers(&key, own->text, strlen(own->text));
+            uint32_t index = dictionary_add(&keys, key.bytes, key.size);
+            if (index >= groups.count)
+                array_push(&groups, (struct diagnostic_group){own->text, diagnosis, 0, 1, i, i});
+            struct diagnostic_group *group = &groups.items[index];
+            group->count += own->count;
+            group->reports += group->last_report != i;
+            group->last_report = i;
+        }
+    }
+    dictionary_free(&keys);
+    buffer_free(&key);
+    array_sort(&groups, compare_groups);
+    return groups;
+}
+
+/* Of the whole recordings, whatever is cut. */
+static bool count_launches(const struct job *job, struct launch_counts *sum)
+{
+    *sum = (struct launch_counts){0};
+    if ((job->present & SET_OF(CATEGORY_CUDA_CALLS)) == 0)
+        return false;
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct launch_counts *own = &job->reports.items[i].report.launches;
+        sum->all += own->all;
+        sum->without_kernel += own->without_kernel;
+        sum->pending += own->pending;
+    }
+    return true;
+}
+
+static void put_reports(struct buffer *lines, const struct job *job, size_t first, int64_t count)
+{
+    char *path = text_clean(job->reports.items[first].path);
+    buffer_printf(lines, "%s", path);
+    free(path);
+    if (count > 1) {
+        buffer_printf(lines, " and ");
+        put_grouped(lines, count - 1);
+        buffer_printf(lines, " more");
+    }
+}
+
+void completeness_format_warnings(const struct job *job, struct buffer *lines)
+{
+    diagnostic_groups groups = group_diagnostics(job);
+    for (size_t i = 0; i < groups.count && groups.items[i].diagnosis == DIAGNOSIS_LOSS; i++) {
+        put_reports(lines, job, groups.items[i].first_report, groups.items[i].reports);
+        buffer_printf(lines, ": nsys lost events. It says: %s\n", groups.items[i].text);
+    }
+    array_free(&groups);
+
+    struct launch_counts launches;
+    if (!count_launches(job, &launches) || launches.without_kernel == 0)
+        return;
+    size_t first = 0;
+    int64_t reports = 0;
+    for (size_t i = job->reports.count; i-- > 0;) {
+        reports += job->reports.items[i].report.launches.without_kernel > 0;
+        first = job->reports.items[i].report.launches.without_kernel > 0 ? i : first;
+    }
+    put_reports(lines, job, first, reports);
+    buffer_printf(lines, ": no kernel is recorded for ");
+    put_grouped(lines, launches.without_kernel);
+    buffer_printf(lines, " of the launches, so events were probably lost.\n");
+}
+
+/* Ranks are peers. Without ranks, processes need not be alike. */
+static bool is_peer(const struct task *task)
+{
+    return task->number != 0 && task->rank != NO_RANK;
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Where most ranks agree exactly, any difference stands out; else only one of a fifth. */
+static void describe_unusual(json_t *array, const struct measures *measures, enum category category)
+{
+    const struct job *job = measures->job;
+    ARRAY(int64_t) counts = {0};
+    for (size_t i = 0; i < job->tasks.count; i++) {
+        if (is_peer(&job->tasks.items[i]))
+            array_push(&counts, measures->tasks[i].of[category]);
+    }
+    array_sort(&counts, compare_counts);
+    int64_t usual = counts.count > 0 ? counts.items[counts.count / 2] : 0;
+    size_t agreeing = 0;
+    for (size_t i = 0; i < counts.count; i++)
+        agreeing += counts.items[i] == usual;
+    int64_t tolerance = 2 * agreeing > counts.count ? 0 : usual / 5;
+    array_free(&counts);
+
+    json_t *examples = json_array();
+    int64_t unusual = 0;
+    for (size_t i = 0; i < job->tasks.count; i++) {
+        int64_t count = measures->tasks[i].of[category];
+        if (is_peer(&job->tasks.items[i]) && llabs(count - usual) > tolerance &&
+            ++unusual <= MOST_NAMED_TASKS)
+            json_array_append_new(examples,
+                                  json_pack("{sI sI}", "rank", (json_int_t)job->tasks.items[i].rank,
+                                            "count", (json_int_t)count));
+    }
+    if (unusual > 0)
+        json_array_append_new(array, json_pack("{ss sI sI sO}", "events", CATEGORIES[category].key,
+                                               "usual", (json_int_t)usual, "ranks",
+                                               (json_int_t)unusual, "examples", examples));
+    json_decref(examples);
+}
+
+json_t *completeness_describe(const struct measures *measures)
+{
+    const struct job *job = measures->job;
+    json_t *json = json_object();
+    struct launch_counts launches;
+    bool known = count_launches(job, &launches);
+    set_optional(json, "launches", launches.all, known);
+    set_optional(json, "launches_without_kernel", launches.without_kernel, known);
+    set_optional(json, "launches_pending", launches.pending, known);
+
+    json_t *diagnostics = add_array(json, "diagnostics");
+    diagnostic_groups groups = group_diagnostics(job);
+    for (size_t i = 0; i < groups.count; i++) {
+        json_t *item = add_item(diagnostics);
+        set_text(item, "kind", DIAGNOSIS_KEYS[groups.items[i].diagnosis]);
+        set_text(item, "text", groups.items[i].text);
+        set_integer(item, "count", groups.items[i].count);
+        set_integer(item, "reports", groups.items[i].reports);
+    }
+    array_free(&groups);
+
+    json_t *unusual = add_array(json, "unusual_counts");
+    for (enum category category = 0; (int)category < PROFILED_COUNT; category++)
+        describe_unusual(unusual, measures, category);
+    return json;
+}

@@ -1,0 +1,29 @@
+/* Where did the messages go, and did GPU copies carry them? */
+#include "summary/answers.h"
+#include "summary/json.h"
+
+static const char ADVICE[] =
+    "Most messages between nodes have no GPU copy beside them. If they are sent from GPU memory, "
+    "GPUDirect RDMA may be the reason: nsys cannot see it, but views/traffic.cfg shows the "
+    "traffic. "
+    "UCX_IB_GPU_DIRECT_RDMA=no brings the copies back, and costs bandwidth and latency.";
+
+json_t *traffic_describe(const struct measures *measures)
+{
+    static const char *const KEYS[REACH_COUNT] = {
+        [INSIDE_NODES] = "inside_nodes", [BETWEEN_NODES] = "between_nodes"};
+    bool has_gpus = (measures->job->present & GPU_WORK) != 0;
+    json_t *json = json_object();
+    for (size_t i = 0; i < REACH_COUNT; i++) {
+        json_t *item = add_object(json, KEYS[i]);
+        set_integer(item, "messages", measures->traffic[i].messages);
+        set_integer(item, "bytes", measures->traffic[i].bytes);
+        set_optional(item, "with_gpu_copy", measures->traffic[i].with_gpu_copy, has_gpus);
+    }
+    /* Some meet a copy by chance. */
+    const struct traffic *between = &measures->traffic[BETWEEN_NODES];
+    bool lacks_copies =
+        has_gpus && between->bytes > 0 && 2 * between->with_gpu_copy < between->messages;
+    set_text(json, "advice", lacks_copies ? ADVICE : NULL);
+    return json;
+}
