@@ -67,8 +67,7 @@ static void put_longest(struct buffer *out, const json_t *profile)
                                           CATEGORY_CUDA_CALLS, CATEGORY_MPI_CALLS};
     const char *heading = "Longest:";
     for (size_t i = 0; i < COUNT_OF(SHOWN); i++) {
-        const json_t *first = json_array_get(
-            json_object_get(json_object_get(profile, CATEGORIES[SHOWN[i]].key), "top"), 0);
+        const json_t *first = longest_of(json_object_get(profile, CATEGORIES[SHOWN[i]].key));
         if (first == NULL)
             continue;
         start_line(out, &heading);

@@ -4,7 +4,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 // Strings become text nodes, so no name is ever read as markup.
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children.flat(2).filter((child) => child || child === ""));
+  element.append(...children.flat(Infinity).filter((child) => child || child === ""));
   return element;
 }
 
