@@ -111,7 +111,7 @@ def test_a_truncated_report(convert, reports, tmp_path):
     (tmp_path / "cut.nsys-rep").write_bytes(reports[0].read_bytes()[:-1000])
     result = convert.run(*reports[1:], "cut.nsys-rep", "out", ranks=2)
     assert result.returncode == 3
-    assert "cut.nsys-rep: the report is damaged" in result.stderr
+    assert "cut.nsys-rep: the report is cut short" in result.stderr
 
 
 def test_peers_and_sizes_are_the_programs(convert, reports):
