@@ -10,7 +10,7 @@ make_man_page("${help}" nsys2prv-mpi.1)
 make_completion("${help}" completion.bash)
 
 install(TARGETS nsys2prv-mpi)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/cfgs DESTINATION ${data_folder})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/cfgs DESTINATION ${data_folder} PATTERN source EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/jobscripts DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)

@@ -81,8 +81,9 @@ def test_views_scripts_and_manual_are_installed_but_no_headers(prefix):
     data, manual = prefix / "share/nsys2prv-mpi", prefix / "share/doc/nsys2prv-mpi"
     for installed in (data / "cfgs", data / "jobscripts", manual / "docs"):
         source = PROJECT / installed.name
-        assert files_under(installed) == files_under(source) != set()
-        for name in files_under(source):
+        wanted = {name for name in files_under(source) if not str(name).startswith("source/")}
+        assert files_under(installed) == wanted != set()
+        for name in wanted:
             assert os.access(installed / name, os.X_OK) == os.access(source / name, os.X_OK)
     assert (manual / "README.md").is_file()
     assert {path.name for path in prefix.iterdir()} == {"bin", "share"}

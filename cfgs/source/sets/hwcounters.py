@@ -1,0 +1,139 @@
+"""Sampled metrics, over time and by kernel."""
+
+import itertools
+
+import trace_events as trace
+from parts import Cfg, Table, Timeline, Type, cfg, derive
+
+SCHEDULERS_PER_SM = 4
+
+ISSUE = trace.percent(9404, "SM Issue")
+TENSOR = trace.percent(9405, "Tensor Active")
+WARPS = trace.percent(9412, "Compute Warps in Flight")
+DRAM = trace.total(
+    "DRAM read plus written [%]",
+    trace.percent(9418, "DRAM Read Bandwidth", "DRAM Read Throughput"),
+    trace.percent(9419, "DRAM Write Bandwidth", "DRAM Write Throughput"),
+)
+NVLINK_COUNTERS = itertools.product(("RX", "TX"), ("Requests", "Responses"), ("Protocol", "User"))
+NVLINK = trace.total(
+    "NVLink received plus sent [%]",
+    *(
+        trace.sampled(label, Type(9420 + i, f"{label} [Throughput %]"))
+        for i, label in enumerate(f"NVLink {' '.join(words)} Data" for words in NVLINK_COUNTERS)
+    ),
+)
+CLOCK = trace.total(
+    "GPC clock [MHz]",
+    trace.sampled("Clock in MHz", Type(9400, "GPC Clock Frequency [MHz]")),
+    trace.sampled("Clock of older reports", Type(9450, "GPC Clock Frequency")).then("Div", 1e6),
+)
+MIPS = (
+    derive("Issue times clock", "product", ISSUE, CLOCK)
+    .then("Prod", SCHEDULERS_PER_SM / 100)
+    .amount("Warp instructions an SM and microsecond")
+)
+
+
+def during_kernels(metric: Timeline) -> Timeline:
+    """Carries a metric from the task's metrics row to its streams."""
+    return derive(metric.name, "product", trace.IN_KERNEL, metric.per_task("Maximum"))
+
+
+def over_time(name: str, question: str, what: str, metric: Timeline) -> Cfg:
+    return cfg(name, question, f"On each metrics row, {what}.", metric)
+
+
+def by_kernel(name: str, question: str, metric: Timeline, statistic: str = "Average value") -> Cfg:
+    what = f"{'Sum over time' if statistic == 'Integral' else 'Mean'} of: {metric.name}"
+    description = (
+        f"Per stream and kernel. {what}. It is the whole GPU's figure while the kernel runs, and "
+        "needs each task to have one GPU of its own."
+    )
+    table = Table(what, statistic, trace.KERNELS, during_kernels(metric))
+    return cfg(name, question, description, table)
+
+
+CFGS = [
+    over_time(
+        "sm_active",
+        "How many of the SMs have work?",
+        "the percentage of cycles in which an SM has a warp, averaged over the SMs",
+        trace.percent(9403, "SMs Active", "SM Active"),
+    ),
+    over_time(
+        "sm_issue_rate",
+        "How busy are the schedulers?",
+        "the percentage of cycles in which a warp scheduler issues an instruction",
+        ISSUE,
+    ),
+    by_kernel("issue-rate-avg-2dh", "The same, by kernel?", ISSUE),
+    over_time(
+        "mips",
+        "How fast are instructions issued?",
+        "millions of warp instructions a second in one SM, from its four schedulers' issue rate "
+        "and the clock. For the whole GPU, multiply by its SMs",
+        MIPS,
+    ),
+    by_kernel("mips_kernel_2dh", "The same, by kernel?", MIPS),
+    over_time(
+        "inst-issued",
+        "How many instructions are issued?",
+        "the warp instructions of one SM in each sampling period",
+        derive("Instructions", "product", MIPS, ISSUE.then("Burst Time")).amount(
+            "Warp instructions an SM and sample"
+        ),
+    ),
+    by_kernel("inst_kernel_2dh", "The same, by kernel?", MIPS, "Integral"),
+    over_time(
+        "tensor_active",
+        "Are the tensor cores used?",
+        "the percentage of cycles in which the tensor pipes are active",
+        TENSOR,
+    ),
+    by_kernel("tensor_util_per_kernel-2dh", "The same, by kernel?", TENSOR),
+    over_time(
+        "warps_in_flight",
+        "What occupancy is achieved?",
+        "the compute warps in flight, as a percentage of those that the GPU can hold",
+        WARPS,
+    ),
+    by_kernel("warps-inflight-avg-2dh", "The same, by kernel?", WARPS),
+    over_time(
+        "unallocated_warps",
+        "How much room do the active SMs leave?",
+        "the unused warp slots of active SMs, as a percentage of all slots",
+        trace.percent(9415, "Unallocated Warps in Active SMs"),
+    ),
+    over_time(
+        "dram_bw_throughput",
+        "How busy is the GPU's memory?",
+        "DRAM reads plus writes, as a percentage of the peak bandwidth",
+        DRAM,
+    ),
+    by_kernel("aggregated_bw_perkernel-2dh", "The same, by kernel?", DRAM),
+    cfg(
+        "useful_GR_frequency",
+        "At what clock do kernels run?",
+        "On each kernel, the GPC clock in MHz. It needs each task to have one GPU of its own.",
+        during_kernels(CLOCK).amount("GPC clock during kernels [MHz]"),
+    ),
+    over_time(
+        "PCIe-throughput-added",
+        "How busy is PCIe?",
+        "PCIe received plus sent, each as a percentage of its peak, so up to 200",
+        trace.PCIE,
+    ),
+    over_time(
+        "nvl-activity-added",
+        "How busy is NVLink?",
+        "the sum of the eight NVLink counters, each a percentage of its direction's peak",
+        NVLINK,
+    ),
+    over_time(
+        "network_throughput",
+        "How busy are the NICs and switch ports?",
+        "the InfiniBand or Ethernet bytes received plus sent in a millisecond",
+        trace.NETWORK,
+    ),
+]

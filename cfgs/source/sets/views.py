@@ -1,0 +1,182 @@
+"""Timelines of what happened."""
+
+import trace_events as trace
+from parts import Type, cfg, derive, events
+
+UCX = (
+    Type(66600000, "UCX call"),
+    Type(66600001, "UCX transfer"),
+    Type(66600001, "UCX transfer, overlap *"),
+)
+DRAWN_MESSAGES = trace.MESSAGES._replace(physical=True)
+MPI_MESSAGES = trace.innermost("MPI messages", *trace.MPI, arrows=DRAWN_MESSAGES)
+UCX_ACTIVITY = trace.depth("UCX", *UCX).amount("Open UCX calls and transfers")
+TRAFFIC = derive(
+    "Traffic: 1 MPI, 2 UCX, 3 copy, 4 PCIe, 5 network",
+    "maximum",
+    *(
+        timeline.then("Sign").then("Prod", code)
+        for code, timeline in enumerate(
+            (MPI_MESSAGES, UCX_ACTIVITY, trace.COPIES, trace.PCIE, trace.NETWORK), 1
+        )
+    ),
+)
+# This function looks ahead to the next receive. From a physical one, that is its own logical one.
+LAUNCHER = events(
+    "Sender of the last launch",
+    trace.KERNEL,
+    function="Comm Recv. Partner",
+    arrows=trace.ALL_LAUNCHES._replace(logical=False, physical=True),
+)
+
+CFGS = [
+    cfg(
+        "cuda_activities",
+        "What do the hosts and the GPUs do?",
+        "All CUDA activity in one timeline: calls on the host threads; kernels, NCCL kernels, "
+        "copies and graphs on the streams; and an arrow from each call to the work that it "
+        "launched.",
+        trace.innermost(
+            "CUDA activities", trace.CUDA_CALL, *trace.GPU_WORK, arrows=trace.ALL_LAUNCHES
+        ),
+    ),
+    cfg(
+        "cuda-three-view",
+        "The same, with calls, kernels and copies apart?",
+        "Three timelines that zoom together: CUDA calls; kernels and graphs; copies and memsets.",
+        trace.innermost("CUDA calls", trace.CUDA_CALL),
+        trace.innermost("Kernels and graphs", trace.KERNEL, trace.NCCL_KERNEL, trace.GRAPH),
+        trace.COPIES,
+    ),
+    cfg(
+        "mpi_calls",
+        "Which MPI call is each rank in?",
+        "MPI calls on the host threads, without lines.",
+        trace.MPI_CALLS,
+    ),
+    cfg(
+        "mpi_messages",
+        "Who sends to whom, and when?",
+        "MPI calls on the host threads, and a line for each message from its send to its receive. "
+        "CUDA's launch arrows are hidden.",
+        MPI_MESSAGES,
+    ),
+    cfg(
+        "traffic",
+        "Where are my copies between nodes?",
+        "MPI, UCX, copies, PCIe and network traffic in one timeline, and each in a timeline of its "
+        "own; all zoom together. With GPUDirect RDMA, a message between nodes has no copy, and "
+        "shows only in UCX and in the metrics. What was not recorded stays empty.",
+        MPI_MESSAGES,
+        UCX_ACTIVITY,
+        trace.COPIES,
+        trace.PCIE,
+        trace.NETWORK,
+        TRAFFIC,
+    ),
+    cfg(
+        "nvtx_ranges",
+        "Which NVTX range is a thread in?",
+        "The innermost push/pop range of the default domain and category.",
+        trace.innermost("NVTX ranges", Type(9600, "NVTX Default domain default category")),
+    ),
+    cfg(
+        "nvtx_startend",
+        "Which start/end range is open?",
+        "The innermost start/end range of the default domain and category. Ranges that cross "
+        "others have types of their own, ending in overlap and a number, and are not shown.",
+        trace.innermost(
+            "NVTX start/end ranges", Type(9004, "NVTX Default domain default category start/end")
+        ),
+    ),
+    cfg(
+        "nvtx_on_gpu",
+        "Which NVTX range does GPU work belong to?",
+        "On each kernel, copy and graph, the range of the default domain that launched it.",
+        trace.PHASE_ON_GPU,
+    ),
+    cfg(
+        "useful_time",
+        "How long does a GPU compute without a break?",
+        "Per task, the length of each period in which some kernel runs.",
+        trace.lengths("Length of computing periods [us]", trace.TASK_IN_KERNEL),
+    ),
+    cfg(
+        "kernel_duration",
+        "Which kernels are long?",
+        "The duration of each kernel, without NCCL's.",
+        trace.KERNEL_DURATION,
+    ),
+    cfg(
+        "kernel_size",
+        "Which kernels are large?",
+        "The threads of each kernel: its blocks times the threads of a block.",
+        trace.KERNEL_THREADS,
+    ),
+    cfg(
+        "dyn_shr_mem_task_line",
+        "How much dynamic shared memory do a task's kernels ask for?",
+        "Per task, the bytes of dynamic shared memory a block, summed over the running kernels.",
+        trace.DYNAMIC_SHARED.per_task("Adding").amount("Dynamic shared memory [bytes]"),
+    ),
+    cfg(
+        "who_launches_kernel",
+        "Which thread launched this work?",
+        "On each kernel, copy and graph, the row that launched it, counted from 1 over the whole "
+        "trace. Work whose launch was not recorded repeats the value of the work before it.",
+        derive("Launching row", "product", LAUNCHER, trace.inside("In work", *trace.GPU_WORK)),
+    ),
+    cfg(
+        "kernel-node-in-graph",
+        "Which kernels come from graphs?",
+        "Only the kernels that are nodes of a graph that was traced by node.",
+        derive("Kernels of graphs", "product", trace.KERNELS, trace.GRAPH_NODE.then("Sign")),
+    ),
+    cfg(
+        "corr_ids_graph_nodes",
+        "Which launch of a graph does a node belong to?",
+        "On the nodes of graphs that were traced by node, the correlation ID of the launch.",
+        derive("Launch of the node", "product", trace.CORRELATION, trace.GRAPH_NODE.then("Sign")),
+    ),
+    cfg(
+        "nccl_regions",
+        "Which NCCL call is a thread in?",
+        "NCCL's calls on the host threads.",
+        trace.NCCL_CALLS,
+    ),
+    cfg(
+        "nccl-kernels-tasklevel",
+        "Which NCCL kernel does each task run?",
+        "Per task, the running NCCL kernel. Of several, the last by name is shown.",
+        trace.innermost("NCCL kernels", trace.NCCL_KERNEL).per_task("Maximum"),
+    ),
+    cfg(
+        "nccl_size",
+        "How much does an NCCL kernel move?",
+        "On each NCCL kernel, the message size of its operations.",
+        derive(
+            "NCCL size",
+            "product",
+            trace.detail(9501, "NCCL Message size [bytes]"),
+            trace.inside("In an NCCL kernel", trace.NCCL_KERNEL),
+        ).amount("NCCL message size [bytes]"),
+    ),
+    cfg(
+        "nccl_reduction_op",
+        "Which reduction does NCCL apply?",
+        "The reduction operation, on NCCL's calls and on their kernels.",
+        trace.detail(9502, "NCCL Reduction operation"),
+    ),
+    cfg(
+        "osrt_calls",
+        "Which OS call is a thread in?",
+        "OS runtime calls, other than those of pthreads.",
+        trace.innermost("OS runtime calls", Type(66400000, "OS Runtime Calls")),
+    ),
+    cfg(
+        "pthreads",
+        "Which pthreads call is a thread in?",
+        "Calls of pthreads.",
+        trace.innermost("Pthreads calls", trace.PTHREADS_CALL),
+    ),
+]
