@@ -1,7 +1,6 @@
 """Runs cfgs through Paraver's paramedir, and reads what it writes."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections import defaultdict
@@ -34,7 +33,7 @@ def lines_from(prv_path, cfg_text):
         cfg.write_text(cfg_text)
         result = run(["paramedir", prv_path, cfg, output], env=os.environ | {"HOME": folder})
         assert result.returncode == 0, result.stderr
-        if re.search("None of the events", result.stdout):
+        if "None of the events" in result.stdout:
             return []
         assert result.stderr == ""
         return [line.rstrip("\t").split("\t") for line in output.read_text().splitlines()]
@@ -52,9 +51,9 @@ def timeline(prv_path, cfg_text):
 
 def table(prv_path, cfg_text):
     """For each row in order, the cells that are not 0, by the label of their column."""
-    (_, *columns), *lines = lines_from(prv_path, cfg_text) or [[""]]
-    lines = lines[: lines.index([""])] if lines else []
+    (_, *columns), *lines = lines_from(prv_path, cfg_text)
+    rows = lines[: lines.index([""])]  # totals follow
     return [
         {column: float(cell) for column, cell in zip(columns, cells, strict=True) if float(cell)}
-        for _, *cells in lines
+        for _, *cells in rows
     ]

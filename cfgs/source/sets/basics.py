@@ -11,7 +11,7 @@ OPENACC = [
 
 def value(name: str, what: str, timeline: Timeline) -> Cfg:
     """`what` completes "What is ...?"."""
-    sentence = f"{what[0].upper()}{what[1:]}, for as long as it lasts."
+    sentence = f"{what[0].upper()}{what[1:]}."
     return cfg(name, f"What is {what}?", sentence, timeline.amount(timeline.name))
 
 

@@ -44,14 +44,13 @@ def over_time(name: str, question: str, what: str, metric: Timeline) -> Cfg:
     return cfg(name, question, f"On each metrics row, {what}.", metric)
 
 
-def by_kernel(name: str, question: str, metric: Timeline, statistic: str = "Average value") -> Cfg:
-    what = f"{'Sum over time' if statistic == 'Integral' else 'Mean'} of: {metric.name}"
+def by_kernel(name: str, what: str, metric: Timeline, statistic: str = "Average value") -> Cfg:
     description = (
-        f"Per stream and kernel. {what}. It is the whole GPU's figure while the kernel runs, and "
+        f"Per stream and kernel, the {what}. Kernels that overlap each get the figure of both. It "
         "needs each task to have one GPU of its own."
     )
-    table = Table(what, statistic, trace.KERNELS, during_kernels(metric))
-    return cfg(name, question, description, table)
+    table = Table(f"By kernel: {what}", statistic, trace.KERNELS, during_kernels(metric))
+    return cfg(name, "The same, by kernel?", description, table)
 
 
 CFGS = [
@@ -67,7 +66,7 @@ CFGS = [
         "the percentage of cycles in which a warp scheduler issues an instruction",
         ISSUE,
     ),
-    by_kernel("issue-rate-avg-2dh", "The same, by kernel?", ISSUE),
+    by_kernel("issue-rate-avg-2dh", "mean issue rate in percent", ISSUE),
     over_time(
         "mips",
         "How fast are instructions issued?",
@@ -75,7 +74,7 @@ CFGS = [
         "and the clock. For the whole GPU, multiply by its SMs",
         MIPS,
     ),
-    by_kernel("mips_kernel_2dh", "The same, by kernel?", MIPS),
+    by_kernel("mips_kernel_2dh", "mean MIPS of one SM", MIPS),
     over_time(
         "inst-issued",
         "How many instructions are issued?",
@@ -84,21 +83,21 @@ CFGS = [
             "Warp instructions an SM and sample"
         ),
     ),
-    by_kernel("inst_kernel_2dh", "The same, by kernel?", MIPS, "Integral"),
+    by_kernel("inst_kernel_2dh", "warp instructions of one SM", MIPS, "Integral"),
     over_time(
         "tensor_active",
         "Are the tensor cores used?",
         "the percentage of cycles in which the tensor pipes are active",
         TENSOR,
     ),
-    by_kernel("tensor_util_per_kernel-2dh", "The same, by kernel?", TENSOR),
+    by_kernel("tensor_util_per_kernel-2dh", "mean tensor activity in percent", TENSOR),
     over_time(
         "warps_in_flight",
         "What occupancy is achieved?",
         "the compute warps in flight, as a percentage of those that the GPU can hold",
         WARPS,
     ),
-    by_kernel("warps-inflight-avg-2dh", "The same, by kernel?", WARPS),
+    by_kernel("warps-inflight-avg-2dh", "mean warps in flight in percent", WARPS),
     over_time(
         "unallocated_warps",
         "How much room do the active SMs leave?",
@@ -111,7 +110,7 @@ CFGS = [
         "DRAM reads plus writes, as a percentage of the peak bandwidth",
         DRAM,
     ),
-    by_kernel("aggregated_bw_perkernel-2dh", "The same, by kernel?", DRAM),
+    by_kernel("aggregated_bw_perkernel-2dh", "mean DRAM bandwidth in percent", DRAM),
     cfg(
         "useful_GR_frequency",
         "At what clock do kernels run?",
