@@ -10,4 +10,4 @@ build build -DBUILD_TESTING=OFF
 echo
 python3 tests/support/example_job.py build/example/reports
 set -x
-"mpiexec.$mpi" -n 4 build/nsys2prv-mpi build/example/reports/*.sqlite build/example/out
+"mpiexec.$mpi" -n 4 build/nsys2prv-mpi --report build/example/reports/*.sqlite build/example/out

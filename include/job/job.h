@@ -164,6 +164,9 @@ static inline int64_t job_trace_time(const struct job *job, const struct job_rep
     return job_cut_time(job, clock_map_apply(&member->clock, time));
 }
 
+/* Whether such events are recorded and asked for; `present` also counts their details on others. */
+bool job_has_events(const struct job *job, enum category category);
+
 /* The membership that has this rank, or NO_INDEX. */
 uint32_t job_find_member(const struct job *job, uint32_t communicator, int32_t rank);
 

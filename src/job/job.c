@@ -61,6 +61,17 @@ int job_assemble(struct job *job, struct error *error)
     return job_check_one_run(job, error);
 }
 
+bool job_has_events(const struct job *job, enum category category)
+{
+    category_set recorded = 0;
+    for (size_t i = 0; i < job->reports.count; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        for (size_t j = 0; j < report->processes.count; j++)
+            recorded |= report->processes.items[j].categories;
+    }
+    return (recorded & choices_categories(job->choices) & SET_OF(category)) != 0;
+}
+
 const struct category_info *part_info(size_t part)
 {
     static const struct category_info OTHERS[PART_COUNT - CATEGORY_COUNT] = {

@@ -72,7 +72,8 @@ static int take_event(struct flattener *flattener, const struct record *record)
 {
     enum category category =
         catalog_lead_type(&flattener->member->report.catalog, record->layout)->category;
-    if (category > CATEGORY_MPI_CALLS || record->name >= flattener->state_of_name.size)
+    if (category > CATEGORY_MPI_CALLS || record->partner == record->time ||
+        record->name >= flattener->state_of_name.size)
         return 0;
     uint8_t state = (uint8_t)flattener->state_of_name.bytes[record->name];
     struct row_states *own = &flattener->rows[record->row];

@@ -56,7 +56,7 @@ static diagnostic_groups group_diagnostics(const struct job *job)
 static bool count_launches(const struct job *job, struct launch_counts *sum)
 {
     *sum = (struct launch_counts){0};
-    if ((job->present & SET_OF(CATEGORY_CUDA_CALLS)) == 0)
+    if (!job_has_events(job, CATEGORY_CUDA_CALLS))
         return false;
     for (size_t i = 0; i < job->reports.count; i++) {
         const struct launch_counts *own = &job->reports.items[i].report.launches;

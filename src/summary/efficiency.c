@@ -105,11 +105,6 @@ static void set_factors(json_t *json, const char *model, struct factors factors)
     set_fraction(json, model, "communication", factors.communication);
 }
 
-static bool is_shown(const struct measures *measures, enum category category)
-{
-    return (measures->job->present & SET_OF(category)) != 0;
-}
-
 static json_t *describe_stretch(const struct measures *measures, enum stretch stretch)
 {
     struct span span = measures->stretches[stretch];
@@ -118,8 +113,8 @@ static json_t *describe_stretch(const struct measures *measures, enum stretch st
     add_gpus(measures, stretch, &times);
     add_hosts(measures, stretch, span.end - span.start, &times);
     bool has_gpus = times.computing.count > 0;
-    bool has_mpi = is_shown(measures, CATEGORY_MPI_CALLS) && times.outside_mpi.count > 0;
-    bool has_offload = has_gpus && is_shown(measures, CATEGORY_CUDA_CALLS);
+    bool has_mpi = job_has_events(measures->job, CATEGORY_MPI_CALLS) && times.outside_mpi.count > 0;
+    bool has_offload = has_gpus && job_has_events(measures->job, CATEGORY_CUDA_CALLS);
 
     json_t *json = json_object();
     set_integer(json, "from_ns", span.start);
@@ -151,10 +146,10 @@ json_t *efficiency_describe(const struct measures *measures)
     json_t *json = describe_stretch(measures, STRETCH_MPI);
     json_object_set_new(json, "whole_trace", describe_stretch(measures, STRETCH_WHOLE));
     json_t *caveats = add_array(json, "caveats");
-    if (is_shown(measures, CATEGORY_MPI_CALLS))
+    if (job_has_events(measures->job, CATEGORY_MPI_CALLS))
         json_array_append_new(caveats, json_string("MPI time that nsys does not record (polling, "
                                                    "neighbour collectives) counts as useful."));
-    if (is_shown(measures, CATEGORY_GRAPHS))
+    if (job_has_events(measures->job, CATEGORY_GRAPHS))
         json_array_append_new(
             caveats,
             json_string(

@@ -60,7 +60,7 @@ function efficiency() {
 
 const groups = data.groups;
 const span = (group) => group.first === group.last ? `${group.first}` : `${group.first}\u2013${group.last}`;
-const label = (group) => `${group.unit} ${span(group)}`;
+const label = (group) => `${group.unit}${group.first === group.last ? "" : "s"} ${span(group)}`;
 
 // A label for each group, or for every few where there is room for only so many.
 function labels(className, room, text) {
@@ -70,42 +70,56 @@ function labels(className, room, text) {
 
 const MPI = "#e8833a", CUDA = "#9a86c9", KERNELS = "#2a6fc9", TRANSFERS = "#35b6a6";
 
-function timeline() {
-  const strips = [[0, MPI, CUDA], [2, KERNELS, TRANSFERS]]
-    .filter(([layer]) => groups.some((group) => /[^a]/.test(group.layers[layer + 1])));
-  if (strips.length === 0) return null;
+// Each strip shows a layer, and what the next layer adds to it.
+const STRIPS = [
+  { title: "hosts", layer: 0, colours: [MPI, CUDA], names: ["MPI calls", "CUDA calls"] },
+  { title: "GPUs", layer: 2, colours: [KERNELS, TRANSFERS], names: ["Kernels", "Copies and NCCL"] },
+];
+
+const share = (group, layer, bin) => (group.layers[layer].charCodeAt(bin) - "a".charCodeAt(0)) / 25;
+
+// Bars where there is room for them, and else shades.
+function chart(strips, high, asBars) {
   const bins = groups[0].layers[0].length;
-  const high = Math.max(4, Math.min(26, Math.floor(230 / groups.length)));
-  const pitch = strips.length * high + (high > 8 ? 6 : 1);
+  const pitch = strips.length * high + (asBars ? 6 : 0);
   const canvas = make("canvas", { width: bins, height: pitch * groups.length });
   canvas.style.height = `${canvas.height}px`;
   const pen = canvas.getContext("2d");
-  const fill = (colour, opacity, x, y, height) => {
-    Object.assign(pen, { fillStyle: colour, globalAlpha: opacity }).fillRect(x, y, 1, height);
+  const fill = (colour, opacity, x, bottom, height) => {
+    Object.assign(pen, { fillStyle: colour, globalAlpha: opacity }).fillRect(x, bottom, 1, -height);
   };
-  groups.forEach((group, i) => strips.forEach(([layer, first, second], strip) => {
-    const top = i * pitch + strip * high;
+  groups.forEach((group, i) => strips.forEach(({ layer, colours }, strip) => {
+    const bottom = i * pitch + (strip + 1) * high;
     for (let x = 0; x < bins; x++) {
-      const [part, all] = [layer, layer + 1].map((own) => (group.layers[own].charCodeAt(x) - 97) / 25);
-      fill("#eef0f3", 1, x, top, high);
-      if (high > 8) {
-        fill(second, 1, x, top + high - all * (high - 1), all * (high - 1));
-        fill(first, 1, x, top + high - part * (high - 1), part * (high - 1));
+      const [part, all] = [share(group, layer, x), share(group, layer + 1, x)];
+      fill("#eef0f3", 1, x, bottom, high);
+      if (asBars) {
+        fill(colours[1], 1, x, bottom, all * (high - 1));
+        fill(colours[0], 1, x, bottom, part * (high - 1));
       } else {
-        fill(second, part < 1 ? (all - part) / (1 - part) : 0, x, top, high);
-        fill(first, part, x, top, high);
+        fill(colours[1], part < 1 ? (all - part) / (1 - part) : 0, x, bottom, high);
+        fill(colours[0], part, x, bottom, high);
       }
     }
   }));
-  const keys = { 0: ["MPI calls", "CUDA calls"], 2: ["Kernels", "Copies and NCCL"] };
-  const key = (colour, name) => [make("span", { className: "key", style: `background: ${colour}` }), name];
-  return section("Timeline", "",
+  const ticks = [0, 1, 2, 3, 4].map((i) => make("div", {}, i ? time(data.trace.end_ns * i / 4) : "0"));
+  const keys = strips.flatMap(({ layer, colours, names }) => [
+    groups.some((group) => /[^a]/.test(group.layers[layer])),
+    groups.some((group) => group.layers[layer] !== group.layers[layer + 1]),
+  ].map((shown, i) => shown && [make("span", { className: "key", style: `background: ${colours[i]}` }), names[i]]));
+  return [
     make("div", { className: "chart" }, labels("side", 16, label), canvas, make("div", {}),
-      make("div", { className: "axis" },
-        [0, 1, 2, 3, 4].map((i) => make("div", {}, i ? time(data.trace.end_ns * i / 4) : "0")))),
-    faint(strips.flatMap(([layer, ...colours]) => colours.flatMap((colour, i) => key(colour, keys[layer][i]))),
-      ` \u2014 ${high > 8 ? "height" : "strength"} is the share of time`,
-      strips.length > 1 && "; the host lies above its GPU"));
+      make("div", { className: "axis" }, ticks)),
+    faint(keys, `. ${asBars ? "Height" : "Strength"} is the share of time`,
+      strips.length > 1 ? "; a host lies above its GPU." : "."),
+  ];
+}
+
+function timeline() {
+  const strips = STRIPS.filter(({ layer }) => groups.some((group) => /[^a]/.test(group.layers[layer + 1])));
+  const high = Math.min(26, Math.floor(256 / groups.length));
+  if (high < 16) return strips.map((strip) => section(`Timeline: ${strip.title}`, "", chart([strip], high, false)));
+  return strips.length > 0 && section("Timeline", "", chart(strips, high, true));
 }
 
 function matrix() {
@@ -210,5 +224,5 @@ document.body.append(
     `${counted(data.gpu_count, "GPU")}, ${time(data.trace.end_ns)} long`),
   make("main", {},
     remarks.length > 0 && section("Warnings and notes", "alert", list(remarks)),
-    efficiency(), timeline(), traffic, profile(), losses(), !traffic && section("Clocks", "half", clocks())),
+    efficiency(), timeline(), traffic, losses(), !traffic && section("Clocks", "half", clocks()), profile()),
   faint(data.converter));

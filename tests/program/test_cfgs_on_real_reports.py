@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 import pytest
 from test_real_reports import REPORTS
 
-from efficiencies import length_of_union
+from efficiencies import efficiencies_by_paramedir, length_of_union
 from paramedir import TABLE, cfg_names, needs_paramedir, parts_of, table, timeline
 from running import Converter, launcher
 from traces import COPY, GRAPH, KERNEL, MPI_TYPES, NCCL_KERNEL
@@ -127,3 +127,13 @@ def test_mpi_tables_count_every_call_and_message(converted, run):
         times[call.row][call.name] += (call.end - call.start) / US
     wanted = [pytest.approx(dict(own), abs=0.01) for own in times.values()]
     assert shown(trace, "analysis/mpi_profile") == wanted
+
+
+@pytest.mark.parametrize("run", [ONE_NODE, TWO_NODES, "mpicuda-4rank-p2p", "tensorrt"])
+def test_the_summary_has_the_efficiencies_of_the_model(converted, run):
+    trace = converted(run)
+    wanted = efficiencies_by_paramedir(f"{trace.stem}.prv")
+    ours = trace.summary["efficiency"]["whole_trace"]
+    assert len(wanted) >= 6 and {key: ours[key] for key in wanted} == pytest.approx(
+        wanted, rel=1e-5
+    )

@@ -5,7 +5,10 @@ They are sought in NSYS2PRV_SHARED, or else in a folder named shared beside the 
 
 import gzip
 import os
+import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -100,3 +103,18 @@ def test_a_command_line_from_leonardo(convert, nsys):
 def test_a_capture_without_nccl_ranks_takes_the_launchers(convert, nsys):
     trace = convert(*files_of("nccl-2node-pytorch"))
     assert (trace.tasks, trace.summary["task_order"]) == (["Rank 0", "Rank 4"], "PMI_RANK")
+
+
+def test_missing_kernels_and_missing_launches_get_different_verdicts(convert, nsys):
+    whole = export(nsys, REPORTS / "tensorrt/profile.nsys-rep", convert.folder / "whole.sqlite")
+    convert(whole, out="whole")
+    edited = shutil.copy(whole, convert.folder / "edited.sqlite")
+    with closing(sqlite3.connect(edited)) as database:
+        query = "SELECT correlationId FROM CUPTI_ACTIVITY_KIND_KERNEL LIMIT 6 OFFSET 5000"
+        six = database.execute(query).fetchall()
+        for table, verdict in [("KERNEL", "events were lost in B"), ("RUNTIME", "program changed")]:
+            with database:
+                deletion = f"DELETE FROM CUPTI_ACTIVITY_KIND_{table} WHERE correlationId = ?"
+                database.executemany(deletion, six)
+            convert(edited, out="edited")
+            assert verdict in convert.run("--compare", "whole", "edited").stdout

@@ -107,6 +107,8 @@ class Trace:
 
     def _read_labels(self, text):
         self.type_labels, self.value_labels, self.precisions = {}, {}, {}
+        states = text.partition("\nSTATES\n")[2].partition("\n\n")[0]
+        self.state_labels = {int(n): label for n, label in re.findall(r"(\d+) (.*)", states)}
         for block in text.split("\nEVENT_TYPE\n")[1:]:
             declarations, _, values = block.partition("VALUES\n")
             declarations, _, precision = declarations.partition("PRECISION ")
@@ -154,13 +156,19 @@ class Trace:
 
     def _read_records(self):
         self.intervals, self.arrows, self.messages, self.samples = [], [], [], []
+        self.states = defaultdict(list)
         stacks, latest = defaultdict(list), 1
         for line in self.records:
-            assert re.fullmatch(r"[23](:\d+)+", line)
+            assert re.fullmatch(r"[123](:\d+)+", line)
             kind, *fields = map(int, line.split(":"))
             row, time = self._row(*fields[:4]), fields[4]
             assert latest <= time <= self.end
             latest = time
+            if kind == 1:
+                own, (end, state) = self.states[row], fields[5:]
+                assert (own[-1][1] if own else 0) <= time < end <= self.end
+                own.append((time, end, self.state_labels[state]))
+                continue
             if kind == 3:
                 receiver = self._row(*fields[6:10])
                 assert max(fields[5], *fields[10:12]) <= self.end
