@@ -32,6 +32,13 @@ if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
   message(FATAL_ERROR "Jansson was not found. Install libjansson-dev or jansson-devel, "
                       "or add its prefix to CMAKE_PREFIX_PATH.")
 endif()
+# For its demangler alone, so no C++ compiler or headers are needed.
+find_library(CXX_RUNTIME_LIBRARY NAMES stdc++ libstdc++.so.6 NAMES_PER_DIR
+             HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+if(NOT CXX_RUNTIME_LIBRARY)
+  message(FATAL_ERROR "libstdc++ was not found. Install libstdc++6 or libstdc++, "
+                      "or add its prefix to CMAKE_PREFIX_PATH.")
+endif()
 
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -57,13 +64,13 @@ function(add_folders_library name)
 endfunction()
 
 # This library is built without MPI, which keeps it testable in one process.
-add_folders_library(serial base store encoding report source stage translate clock job cut messages
-                    paraver summary)
+add_folders_library(serial base store encoding report source nvprof stage translate clock job cut
+                    messages paraver summary)
 target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB
-                      Threads::Threads)
+                      ${CXX_RUNTIME_LIBRARY} Threads::Threads)
 if(HDF5_IS_PARALLEL)
   target_link_libraries(serial PUBLIC MPI::MPI_C) # its headers include mpi.h
 endif()

@@ -26,6 +26,7 @@ extern const char *const CLOCK_MODES[CLOCK_MODE_COUNT];
 struct choices {
     uint64_t subjects;         /* a bit for each that was named; with none, all is translated */
     const char *rank_variable; /* or NULL */
+    const char *nvprof_names;  /* the pattern of the names of nvprof's files, or NULL */
     struct cuts cuts;
     enum clock_mode clock_mode;
     bool full_kernel_names, thread_names, no_precision, one_run;

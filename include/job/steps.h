@@ -4,6 +4,7 @@
 
 #include "job/job.h"
 
+void job_find_hosts(struct job *job);
 void job_find_ranks(struct job *job);
 MUST_CHECK int job_number_tasks(struct job *job, struct error *error);
 MUST_CHECK int job_choose_tasks(struct job *job, struct error *error);

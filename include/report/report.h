@@ -4,6 +4,7 @@
 #define NSYS2PRV_REPORT_REPORT_H
 
 #include "encoding/catalog.h"
+#include "report/nvprof.h"
 #include "report/record.h"
 #include "report/tally.h"
 
@@ -18,6 +19,11 @@ static inline int64_t process_id_of(int64_t global_id)
 static inline uint32_t low_id_of(int64_t id)
 {
     return (uint32_t)(id & 0xffffff);
+}
+
+static inline int64_t global_id_of(int64_t pid, int64_t tid)
+{
+    return (int64_t)low_id_of(pid) << 24 | low_id_of(tid);
 }
 
 /* How much of a process's use of MPI the report shows. */
@@ -41,7 +47,7 @@ enum { WORLD_IDENTITY = 0 };
 struct communicator {
     uint64_t identity; /* the same for all members */
     uint32_t process;
-    int32_t rank, size; /* NO_RANK and 0 where NCCL's are not recorded */
+    int32_t rank, size; /* NO_RANK and 0 where they are not recorded */
     bool of_nccl;
     bool made_in_capture; /* of NCCL's: so none of its collectives is missing */
 };
@@ -112,6 +118,7 @@ struct origin {
     char *path, *real_path, *converter;
     int64_t size, modified;
     char *rank_variable; /* or empty */
+    char *nvprof_names;  /* the pattern, or empty */
     bool full_kernel_names;
 };
 
@@ -126,6 +133,7 @@ struct report {
     int64_t variable_ranks[RANK_VARIABLE_COUNT]; /* of the process that nsys started; or NO_RANK */
     category_set categories;                     /* that were asked for */
     bool some_tables_only, some_times_only; /* the user exported it with --tables, or --times */
+    struct nvprof_findings nvprof;
 
     ARRAY(struct process) processes;
     ARRAY(struct communicator) communicators;

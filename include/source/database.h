@@ -6,6 +6,11 @@
 
 #include <sqlite3.h>
 
+/* It keeps a view in an input from calling our functions. SQLite has it since 3.30. */
+#ifndef SQLITE_DIRECTONLY
+#define SQLITE_DIRECTONLY 0
+#endif
+
 /* All zeros is a closed database. */
 struct database {
     sqlite3 *connection;
@@ -23,6 +28,9 @@ struct database {
 MUST_CHECK int database_open(struct database *database, const char *path, const char *shown_path,
                              struct error *error);
 void database_close(struct database *database);
+
+/* The path as a URI for SQLite. */
+ALLOCATES char *database_uri(const char *path, const char *parameters);
 
 bool database_has_table(struct database *database, const char *table);
 bool database_has_column(struct database *database, const char *table, const char *column);

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum input_kind { INPUT_REPORT, INPUT_EXPORT, INPUT_STAGE };
+enum input_kind { INPUT_REPORT, INPUT_EXPORT, INPUT_STAGE, INPUT_NVPROF };
 
 /* A release of Nsight Systems, such as 2024.5.1. All zeros where unknown. */
 struct nsys_version {
@@ -25,7 +25,7 @@ MUST_CHECK int input_probe(struct input *input, const char *path, struct error *
 /* Refuses a probed file that is cut short. */
 MUST_CHECK int input_check_whole(const struct input *input, const char *path, struct error *error);
 
-/* Whether the path is something that nsys wrote, by name or else by content. */
+/* Whether the path is something that nsys or nvprof wrote, by name or else by content. */
 bool input_is_likely(const char *path);
 
 /* Reads three numbers with one character between them. */

@@ -224,13 +224,20 @@ static bool suits(const struct origin *origin, const struct choices *choices)
             strcmp(origin->rank_variable, choices->rank_variable) == 0);
 }
 
+static bool has_name_pattern(const struct report *report, const char *pattern)
+{
+    return !report->nvprof.is_nvprof ||
+           strcmp(report->origin.nvprof_names, pattern != NULL ? pattern : "") == 0;
+}
+
 bool kept_stands_for(const char *stage, const struct choices *choices, struct input *input)
 {
     struct report report;
     struct input kept;
     bool fresh = read_stage(stage, &report, &kept, &(struct error){0}) == 0 &&
-                 suits(&report.origin, choices) && report.origin.size == input->size &&
-                 report.origin.modified == input->modified &&
+                 suits(&report.origin, choices) &&
+                 has_name_pattern(&report, choices->nvprof_names) &&
+                 report.origin.size == input->size && report.origin.modified == input->modified &&
                  strcmp(report.origin.converter, NSYS2PRV_VERSION) == 0;
     report_free(&report);
     *input = fresh ? kept : *input;
@@ -250,6 +257,12 @@ int kept_probe(struct input *input, const char *stage, const struct choices *cho
                  stage, report.origin.full_kernel_names ? "with" : "without",
                  *report.origin.rank_variable != '\0' ? "with --rank-from=" : "without --rank-from",
                  report.origin.rank_variable);
+    if (result == 0 && choices->nvprof_names != NULL &&
+        !has_name_pattern(&report, choices->nvprof_names))
+        result = fail(error, STATUS_INPUT,
+                      "%s: this stage was not made with --nvprof-names=%s. Leave that out, or give "
+                      "nvprof's files too.",
+                      stage, choices->nvprof_names);
     report_free(&report);
     return result;
 }

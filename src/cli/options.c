@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "nvprof/identity.h"
+
 #include <ctype.h>
 #include <getopt.h>
 #include <stdint.h>
@@ -15,6 +17,7 @@ enum {
     OPTION_FULL_KERNEL_NAMES,
     OPTION_NO_PRECISION,
     OPTION_RANK_FROM,
+    OPTION_NVPROF_NAMES,
     OPTION_CLOCK,
     OPTION_ONE_RUN,
     OPTION_TIME,
@@ -108,6 +111,9 @@ static int take_option(struct options *options, int option, const char *argument
         return turn_on(&options->choices.no_precision);
     case OPTION_RANK_FROM:
         return take_variable(&options->choices.rank_variable, error);
+    case OPTION_NVPROF_NAMES:
+        options->choices.nvprof_names = optarg;
+        return identity_check_pattern(optarg, error);
     case OPTION_CLOCK:
         return take_clock_mode(&options->choices.clock_mode, error);
     case OPTION_ONE_RUN:
@@ -175,6 +181,7 @@ int options_parse(struct options *options, int count, char **arguments, struct e
         {"full-kernel-names", no_argument, NULL, OPTION_FULL_KERNEL_NAMES},
         {"no-precision", no_argument, NULL, OPTION_NO_PRECISION},
         {"rank-from", required_argument, NULL, OPTION_RANK_FROM},
+        {"nvprof-names", required_argument, NULL, OPTION_NVPROF_NAMES},
         {"clock", required_argument, NULL, OPTION_CLOCK},
         {"one-run", no_argument, NULL, OPTION_ONE_RUN},
         {"time", required_argument, NULL, OPTION_TIME},

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/kept.h"
+#include "nvprof/identity.h"
 #include "translate/capture.h"
 
 #include <string.h>
@@ -22,6 +23,14 @@ static int check_export(const char *path, struct error *error)
     return usable ? 0 : -1;
 }
 
+static int check_nvprof_name(const char *path, const char *pattern, struct error *error)
+{
+    struct identity identity = {0};
+    int result = pattern != NULL ? identity_read_file_name(&identity, pattern, path, error) : 0;
+    free(identity.host);
+    return result;
+}
+
 static int probe(struct plan *plan, size_t index, const struct choices *choices,
                  struct error *error)
 {
@@ -33,6 +42,8 @@ static int probe(struct plan *plan, size_t index, const struct choices *choices,
         return -1;
     if (plan->kept_paths[index] != NULL && kept_stands_for(plan->kept_paths[index], choices, input))
         return 0;
+    if (input->kind == INPUT_NVPROF)
+        return check_nvprof_name(path, choices->nvprof_names, error);
     return input->kind == INPUT_EXPORT ? check_export(path, error)
                                        : input_check_whole(input, path, error);
 }

@@ -47,7 +47,7 @@ static struct needs needs_of(const struct run *run, const bool *ranks)
         if (owner == NO_OWNER || (ranks != NULL && !ranks[owner]) || input->kind == INPUT_STAGE)
             continue;
         needs.stages += size_of_events(input);
-        if (input->kind == INPUT_REPORT && size_of_events(input) > largest_export[owner]) {
+        if (input->kind != INPUT_EXPORT && size_of_events(input) > largest_export[owner]) {
             needs.exports += size_of_events(input) - largest_export[owner];
             largest_export[owner] = size_of_events(input);
         }

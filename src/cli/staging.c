@@ -3,6 +3,7 @@
 #include "base/pulse.h"
 #include "cli/kept.h"
 #include "cli/run.h"
+#include "nvprof/export.h"
 #include "parallel/alarm.h"
 #include "stage/seal.h"
 #include "translate/translate.h"
@@ -54,6 +55,15 @@ static int fall_back_on_report(struct run *run, size_t input)
     return input_probe(&plan->inputs[input], plan->paths[input], &run->error);
 }
 
+static int export_input(struct run *run, size_t input, const char *export_path)
+{
+    struct plan *plan = &run->plan;
+    const char *path = plan->paths[input];
+    if (plan->inputs[input].kind == INPUT_NVPROF)
+        return nvprof_export(path, run->options.choices.nvprof_names, export_path, &run->error);
+    return nsys_export(&plan->nsys, path, &plan->inputs[input], export_path, &run->error);
+}
+
 static int stage_input(struct run *run, size_t input)
 {
     if (pulse(&run->error) < 0)
@@ -74,8 +84,7 @@ static int stage_input(struct run *run, size_t input)
 
     char *export_path = format_string("%s/export-%zu.sqlite", run->scratch_folder, input);
     timing_close_phase(&run->timing, PHASE_TRANSLATE);
-    int result =
-        nsys_export(&run->plan.nsys, path, &run->plan.inputs[input], export_path, &run->error);
+    int result = export_input(run, input, export_path);
     timing_close_phase(&run->timing, PHASE_EXPORT);
     if (result == 0)
         result = stage_export(run, input, export_path);

@@ -194,6 +194,11 @@ bool pairing_agrees_from_start(const struct pairing *pairing, bool whole)
     return !whole || length_of(pairing->first.enters) == length_of(pairing->second.enters);
 }
 
+bool pairing_holds_throughout(const struct pairing *pairing)
+{
+    return try_pairing(pairing, INT64_MAX).unbroken;
+}
+
 static void note_trial(struct survey *survey, const struct pairing *pairing, struct trial trial)
 {
     survey->second_best = GREATER(survey->second_best, LESSER(survey->best.length, trial.length));

@@ -48,6 +48,7 @@ static int check_events(const struct job *job, struct error *error)
 
 int job_assemble(struct job *job, struct error *error)
 {
+    job_find_hosts(job);
     job_find_ranks(job);
     if (check_events(job, error) < 0 || job_number_tasks(job, error) < 0 ||
         job_choose_tasks(job, error) < 0)

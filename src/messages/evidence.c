@@ -21,6 +21,11 @@ static struct edge edge_of(const struct gathering *gathering)
     return (struct edge){tasks[gathering->pair.first].node, second->node, second->report};
 }
 
+static bool is_of_nvprof(const struct job *job, uint32_t task)
+{
+    return job->reports.items[job->tasks.items[task].report].report.nvprof.is_nvprof;
+}
+
 static void link_collectives(struct gathering *gathering)
 {
     const struct job *job = gathering->job;
@@ -39,7 +44,11 @@ static void link_collectives(struct gathering *gathering)
     bool has_gaps = job->tasks.items[gathering->pair.first].mpi->blind_calls +
                         job->tasks.items[gathering->pair.second].mpi->blind_calls >
                     0;
-    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end || has_gaps);
+    /* And nvprof's may be on other communicators than the world. */
+    bool is_guess =
+        is_of_nvprof(job, gathering->pair.first) || is_of_nvprof(job, gathering->pair.second);
+    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end || has_gaps) &&
+                   (!is_guess || pairing_holds_throughout(&pairing));
     bool differs =
         from_start && !of_nccl && !has_gaps && !pairing_agrees_from_start(&pairing, false);
     if (counted || pairing_search(&pairing, 0))

@@ -39,6 +39,7 @@ static struct origin read_origin(const json_t *json)
                            .modified = integer_at(json, "modified", 0),
                            .converter = copy_at(json, "converter"),
                            .rank_variable = copy_at(json, "rank_variable"),
+                           .nvprof_names = copy_at(json, "nvprof_names"),
                            .full_kernel_names =
                                json_is_true(json_object_get(json, "full_kernel_names"))};
 }
@@ -190,6 +191,7 @@ int description_read(struct report *report, const char *text, size_t size)
         report->categories = read_categories(root);
         report->some_tables_only = json_is_true(json_object_get(root, "some_tables_only"));
         report->some_times_only = json_is_true(json_object_get(root, "some_times_only"));
+        nvprof_findings_read_json(&report->nvprof, json_object_get(root, "nvprof"));
         read_machine(report, root);
         read_rows(report, root);
         read_accounts(report, root);

@@ -27,10 +27,11 @@ static json_t *write_variable_ranks(const struct report *report)
 
 static json_t *write_origin(const struct origin *origin)
 {
-    return json_pack("{ss? ss? sI sI ss? ss? sb}", "path", origin->path, "real_path",
+    return json_pack("{ss? ss? sI sI ss? ss? ss? sb}", "path", origin->path, "real_path",
                      origin->real_path, "size", (json_int_t)origin->size, "modified",
                      (json_int_t)origin->modified, "converter", origin->converter, "rank_variable",
-                     origin->rank_variable, "full_kernel_names", origin->full_kernel_names);
+                     origin->rank_variable, "nvprof_names", origin->nvprof_names,
+                     "full_kernel_names", origin->full_kernel_names);
 }
 
 static json_t *write_mpi_record(const struct mpi_record *record)
@@ -170,6 +171,7 @@ void description_write(const struct report *report, struct buffer *out)
     json_object_set_new(root, "categories", write_categories(report->categories));
     json_object_set_new(root, "some_tables_only", json_boolean(report->some_tables_only));
     json_object_set_new(root, "some_times_only", json_boolean(report->some_times_only));
+    json_object_set_new(root, "nvprof", nvprof_findings_to_json(&report->nvprof));
     json_object_set_new(root, "processes", write_processes(report));
     json_object_set_new(root, "communicators", write_communicators(report));
     json_object_set_new(root, "gpus", write_gpus(report));

@@ -121,7 +121,9 @@ void report_free(struct report *report)
     free(report->origin.real_path);
     free(report->origin.converter);
     free(report->origin.rank_variable);
+    free(report->origin.nvprof_names);
     free(report->host);
+    array_free(&report->nvprof.gpu_shifts);
     array_free(&report->processes);
     array_free(&report->communicators);
     array_free(&report->gpus);

@@ -14,6 +14,9 @@ const struct reason_info REASONS[REASON_COUNT] = {
     [REASON_INVALID_TIME] = {"invalid_time", true},
     [REASON_NO_END] = {"no_end_time", true},
     [REASON_UNKNOWN_START] = {"start_on_unknown_clock", true},
+    [REASON_END_OF_RANGE] = {"end_of_range", false},
+    [REASON_NO_START] = {"no_start_time", true},
+    [REASON_NOT_TIMED] = {"not_timed", true},
 };
 
 bool tally_adds_up(const struct tally *tally)

@@ -8,11 +8,6 @@
 
 enum { ROWS_PER_PULSE = 1 << 16 };
 
-/* It keeps a view in the export from calling our function. SQLite has it since 3.30. */
-#ifndef SQLITE_DIRECTONLY
-#define SQLITE_DIRECTONLY 0
-#endif
-
 struct scanning {
     const struct scan *scan;
     void *context;
@@ -30,7 +25,7 @@ static int fail_reading(struct database *database)
     else
         error_set(database->error, STATUS_INPUT,
                   "%s: this SQLite export is damaged (%s). Export the report again, or give the "
-                  ".nsys-rep file itself.",
+                  ".nsys-rep file itself. If nvprof wrote it, copy or record it again.",
                   database->shown_path, cause);
     free(cause);
     return -1;
@@ -61,14 +56,13 @@ static int64_t query_integer(struct database *database, char *sql)
     return value;
 }
 
-/* With `immutable`, SQLite works in read-only folders and on file systems without locks. */
-static char *immutable_uri(const char *path)
+char *database_uri(const char *path, const char *parameters)
 {
     struct buffer uri = {0};
     buffer_printf(&uri, "file:%s", path[0] == '/' ? "//" : "./");
     for (const unsigned char *at = (const unsigned char *)path; *at != '\0'; at++)
         buffer_printf(&uri, isalnum(*at) || *at == '/' ? "%c" : "%%%02X", *at);
-    buffer_printf(&uri, "?immutable=1");
+    buffer_printf(&uri, "?%s", parameters);
     return buffer_string(&uri);
 }
 
@@ -93,7 +87,8 @@ int database_open(struct database *database, const char *path, const char *shown
 {
     *database = (struct database){
         .shown_path = shown_path, .exported_here = strcmp(path, shown_path) != 0, .error = error};
-    char *uri = immutable_uri(path);
+    /* So SQLite works in read-only folders, and on file systems without locks. */
+    char *uri = database_uri(path, "immutable=1");
     int result =
         sqlite3_open_v2(uri, &database->connection,
                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);

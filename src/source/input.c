@@ -1,6 +1,7 @@
 #include "source/input.h"
 
 #include "base/text.h"
+#include "source/database.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -47,6 +48,18 @@ static int read_at(const char *path, int64_t offset, void *bytes, size_t size)
     return count < 0 ? -1 : 0;
 }
 
+/* A database that cannot be read counts as an export, and is refused as one. */
+static enum input_kind kind_of_database(const char *path)
+{
+    struct database database;
+    struct error ignored = {0};
+    bool is_nvprof = database_open(&database, path, path, &ignored) == 0 &&
+                     database_has_table(&database, "StringTable") &&
+                     database_has_table(&database, "Version");
+    database_close(&database);
+    return is_nvprof ? INPUT_NVPROF : INPUT_EXPORT;
+}
+
 int input_probe(struct input *input, const char *path, struct error *error)
 {
     struct stat status;
@@ -80,9 +93,14 @@ int input_probe(struct input *input, const char *path, struct error *error)
         return 0;
     }
     if (strcmp(head, SQLITE_MAGIC) == 0) {
-        input->kind = INPUT_EXPORT;
+        input->kind = kind_of_database(path);
         return 0;
     }
+    if (text_starts_with(head, "<?xml") && strstr(head, "<session") != NULL)
+        return fail(error, STATUS_INPUT,
+                    "%s: this is a Visual Profiler session in XML, not a recording. Give the "
+                    "file that nvprof -o wrote.",
+                    path);
     if (text_ends_with(path, ".qdstrm"))
         return fail(
             error, STATUS_INPUT,
@@ -93,7 +111,7 @@ int input_probe(struct input *input, const char *path, struct error *error)
             path);
     return fail(error, STATUS_INPUT,
                 "%s: this is neither an Nsight Systems report nor a SQLite export. Give .nsys-rep, "
-                ".qdrep or .sqlite files, their folder, or a list of them.",
+                ".qdrep, .sqlite or nvprof files, their folder, or a list of them.",
                 path);
 }
 
@@ -120,7 +138,8 @@ int input_check_whole(const struct input *input, const char *path, struct error 
 
 bool input_is_likely(const char *path)
 {
-    static const char *const ENDINGS[] = {".nsys-rep", ".qdrep", ".sqlite", ".qdstrm"};
+    static const char *const ENDINGS[] = {".nsys-rep", ".qdrep",  ".sqlite",
+                                          ".qdstrm",   ".nvprof", ".nvvp"};
     for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
         if (text_ends_with(path, ENDINGS[i]))
             return true;

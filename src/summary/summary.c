@@ -190,6 +190,7 @@ static void describe_report(json_t *json, const struct job_report *member)
     describe_events(add_object(json, "events"), report->events, report->arrows);
     set_integer(json, "gpu_work_without_call", report->work_without_call);
     set_integer(json, "clipped", member->clipped);
+    json_object_set_new(json, "nvprof", nvprof_findings_to_json(&report->nvprof));
     json_t *shortfalls = add_object(json, "shortfalls");
     for (size_t i = 0; i < SHORTFALL_COUNT; i++)
         set_integer(shortfalls, SHORTFALL_KEYS[i], report->shortfalls[i]);

@@ -5,6 +5,7 @@
 #include "paraver/row.h"
 #include "summary/absent.h"
 #include "summary/amounts.h"
+#include "summary/nvprof.h"
 #include "summary/summary.h"
 
 #include <inttypes.h>
@@ -186,6 +187,7 @@ void late_warnings_format(const struct job *job, struct buffer *lines)
         buffer_printf(lines, "%s\n", job->mixture);
     for (size_t i = 0; i < COUNT_OF(CLOCK_WARNINGS); i++)
         format_clock_warning(job, i, lines);
+    nvprof_format_warnings(job, lines);
     format_message_warnings(job, lines);
 }
 
@@ -223,6 +225,7 @@ static bool has_domain(const struct job *job, const char *domain)
 void notes_format(const struct job *job, struct buffer *lines)
 {
     buffer_append(lines, job->remarks->notes.bytes, job->remarks->notes.size);
+    nvprof_format_notes(job, lines);
     for (size_t i = 0; i < SUBJECT_COUNT; i++) {
         const struct subject *subject = &SUBJECTS[i];
         if (choices_name(job->choices, i) && (job->present & subject->shown_by) == 0 &&

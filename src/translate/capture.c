@@ -76,11 +76,6 @@ int capture_check_origin(struct database *database)
                     path, schema, NEWEST_SCHEMA_MAJOR);
     if (database_has_table(database, "StringIds"))
         return 0;
-    if (database_has_table(database, "StringTable"))
-        return fail(database->error, STATUS_INPUT,
-                    "%s: this is an nvprof file, which cannot be converted. Record the run with "
-                    "nsys.",
-                    path);
     return fail(database->error, STATUS_INPUT,
                 "%s: this SQLite database is not a whole Nsight Systems export: it has no table "
                 "StringIds. Make one with: nsys export --type=sqlite REPORT",
@@ -178,6 +173,14 @@ void capture_read_variable_ranks(struct database *database, const char *named,
     }
 }
 
+static int read_nvprof_findings(void *report, cells *row)
+{
+    json_t *json = json_loads(cell_text(row, 0), 0, NULL);
+    nvprof_findings_read_json(&((struct report *)report)->nvprof, json);
+    json_decref(json);
+    return 0;
+}
+
 int capture_read(struct capture *capture, struct database *database, struct report *report)
 {
     static const char STARTS[] = "TARGET_INFO_SESSION_START_TIME";
@@ -204,7 +207,10 @@ int capture_read(struct capture *capture, struct database *database, struct repo
     struct scan ranks = {"MPI_RANKS", (const char *[]){"globalTid", "rank", NULL}, NULL, read_rank};
     struct scan names = {"ThreadNames", (const char *[]){"?globalTid", "?nameId", NULL}, NULL,
                          read_thread_name};
-    if (database_scan(database, &ranks, &reading) < 0)
+    struct scan findings = {"NVPROF_FINDINGS", (const char *[]){"json", NULL}, NULL,
+                            read_nvprof_findings};
+    if ((database->exported_here && database_scan(database, &findings, report) < 0) ||
+        database_scan(database, &ranks, &reading) < 0)
         return -1;
     return capture->has_rank_table ? 0 : database_scan(database, &names, &reading);
 }

@@ -204,7 +204,8 @@ static int add_event(struct translation *translation, const struct mpi_call *cal
         event_put(translation, TYPE_MPI_SEND_SIZE, call->send_size);
         event_put(translation, TYPE_MPI_RECEIVE_SIZE, call->receive_size);
     }
-    if (call->kind.name.type == TYPE_MPI_COLLECTIVE && communicator != NO_INDEX) {
+    if (call->kind.name.type == TYPE_MPI_COLLECTIVE && communicator != NO_INDEX &&
+        call->has_details) {
         if (call->root == translation->report.communicators.items[communicator].rank)
             event_put(translation, TYPE_MPI_IS_ROOT, 1);
         event_put(translation, TYPE_MPI_COMMUNICATOR, communicator);

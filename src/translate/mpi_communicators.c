@@ -113,12 +113,21 @@ static void make_until(struct mpi_communicators *communicators, int64_t time)
     }
 }
 
+/* nvprof records none. The clocks trust this guess only as far as the times bear it out. */
+static uint32_t guess_world(struct report *report, const struct mpi_call *call)
+{
+    struct communicator world = {.identity = WORLD_IDENTITY,
+                                 .process = report->rows.items[call->row].process,
+                                 .rank = NO_RANK};
+    return call->kind.roles & ROLE_MEETS ? report_add_communicator(report, world) : NO_INDEX;
+}
+
 uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
                                 const struct mpi_call *call)
 {
-    if (call->communicator == 0)
-        return NO_INDEX;
     struct report *report = communicators->report;
+    if (call->communicator == 0)
+        return report->nvprof.is_nvprof ? guess_world(report, call) : NO_INDEX;
     uint32_t process = report->rows.items[call->row].process;
     make_until(communicators, call->span.start + communicators->time_shift);
     const struct handle *handle =

@@ -163,7 +163,8 @@ static bool is_meeting(const struct mpi_call *call, uint32_t communicator)
 {
     unsigned roles = call->kind.roles;
     return (roles & ROLE_MEETS) && communicator != NO_INDEX &&
-           (!(roles & ROLE_NEEDS_DATA) || call->send_size > 0 || call->receive_size > 0);
+           (!(roles & ROLE_NEEDS_DATA) || !call->has_details || call->send_size > 0 ||
+            call->receive_size > 0);
 }
 
 /* A handle changes its meaning only as the call that gets it returns. Until then, another thread

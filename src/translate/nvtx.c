@@ -244,7 +244,7 @@ int translate_nvtx(struct translation *translation)
                  projection_note_launches(&nvtx.projection) == 0;
     bool was_asked_for_json =
         translation->database->exported_here && nvtx.payloads.exporter_knows_schemas;
-    if (!translation->has_json && !was_asked_for_json)
+    if (!translation->has_json && !was_asked_for_json && !translation->report.nvprof.is_nvprof)
         translation->report.shortfalls[SHORTFALL_PAYLOAD_NOT_EXPORTED] = nvtx.could_have_json;
 
     nccl_free(&nvtx.nccl);

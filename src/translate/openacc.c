@@ -66,10 +66,12 @@ struct openacc {
     struct buffer source;
 };
 
-static const char *source_of(struct openacc *openacc, cells *row)
+static const char *source_of(struct openacc *openacc, cells *row, const char *kind)
 {
     struct database *database = openacc->translation->database;
-    const char *name = database_string(database, cell_string_id(row, COLUMN_NAME));
+    const char *name = cell_is_null(row, COLUMN_NAME)
+                           ? kind
+                           : database_string(database, cell_string_id(row, COLUMN_NAME));
     const char *file = database_string(database, cell_string_id(row, COLUMN_FILE));
     if (*file == '\0')
         return name;
@@ -86,9 +88,10 @@ static int translate_construct(void *context, cells *row)
     if (!translation_span(translation, row, UNENDED_NEVER, &span))
         return 0;
 
-    event_put_fixed(translation, openacc->table->kind,
-                    fixed_name_at(KINDS, COUNT_OF(KINDS), cell_integer(row, COLUMN_KIND), 0));
-    event_put_name(translation, openacc->table->source, source_of(openacc, row));
+    struct fixed_name kind =
+        fixed_name_at(KINDS, COUNT_OF(KINDS), cell_integer(row, COLUMN_KIND), 0);
+    event_put_fixed(translation, openacc->table->kind, kind);
+    event_put_name(translation, openacc->table->source, source_of(openacc, row, kind.label));
     event_put_string(translation, openacc->table->function, row, COLUMN_FUNCTION);
     event_put_cell(translation, TYPE_OPENACC_SIZE, row, COLUMN_BYTES);
     event_put_string(translation, TYPE_OPENACC_VARIABLE, row, COLUMN_VARIABLE);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "report/limits.h"
+#include "translate/nvprof_rows.h"
 #include "translate/translators.h"
 
 #include <string.h>
@@ -104,6 +105,8 @@ static int read_export(struct translation *translation)
             return -1;
     }
     give_every_process_a_row(&translation->report);
+    if (translation->report.nvprof.is_nvprof)
+        return nvprof_rows_account_for_rest(translation);
     name_unexported_tables(translation);
 
     struct scan tables = {"sqlite_master", (const char *[]){"name", NULL}, "type = 'table'",
@@ -150,6 +153,8 @@ int translate_export(struct database *database, const struct input *input,
         .converter = memory_copy_string(NSYS2PRV_VERSION),
         .rank_variable =
             memory_copy_string(choices->rank_variable != NULL ? choices->rank_variable : ""),
+        .nvprof_names =
+            memory_copy_string(choices->nvprof_names != NULL ? choices->nvprof_names : ""),
         .full_kernel_names = choices->full_kernel_names,
     };
 

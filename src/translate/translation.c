@@ -2,6 +2,7 @@
 
 #include "encoding/name.h"
 #include "report/limits.h"
+#include "translate/nvprof_rows.h"
 
 struct counted_scan {
     struct translation *translation;
@@ -60,7 +61,10 @@ int translation_scan(struct translation *translation, category_set serves, const
                      void *context)
 {
     translation->tally = NO_INDEX;
-    if ((translation->report.categories & serves) == 0) {
+    bool is_wanted = (translation->report.categories & serves) != 0;
+    if (translation->report.nvprof.is_nvprof)
+        return nvprof_rows_scan(translation, is_wanted, scan, context);
+    if (!is_wanted) {
         translation_skip_table(translation, scan->table, REASON_NOT_REQUESTED);
         return failed(translation->error) ? -1 : 0;
     }

@@ -1,0 +1,90 @@
+/* Hosts for nvprof's files that name none: reports that list the same GPU come from one. */
+#include "job/steps.h"
+
+#include <string.h>
+
+/* Reports that GPUs join. Its leader's entry holds the least of their hosts and UUIDs, or NULL. */
+struct group {
+    uint32_t leader;
+    const char *host, *uuid;
+    size_t number; /* among those with no host, in order of UUID */
+};
+
+static uint32_t leader_of(struct group *groups, uint32_t report)
+{
+    while (groups[report].leader != report)
+        report = groups[report].leader = groups[groups[report].leader].leader;
+    return report;
+}
+
+static void join_by_gpus(const struct job *job, struct group *groups)
+{
+    struct dictionary uuids = {0};
+    ARRAY(uint32_t) first_reports = {0};
+    for (uint32_t i = 0; i < job->reports.count; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        groups[i].leader = i;
+        for (size_t j = 0; j < report->gpus.count; j++) {
+            const char *uuid = report->gpus.items[j].uuid;
+            if (*uuid == '\0')
+                continue;
+            uint32_t index = dictionary_add(&uuids, uuid, strlen(uuid));
+            if (index >= first_reports.count)
+                array_push(&first_reports, i);
+            else
+                groups[leader_of(groups, i)].leader = leader_of(groups, first_reports.items[index]);
+        }
+    }
+    array_free(&first_reports);
+    dictionary_free(&uuids);
+}
+
+static void keep_least(const char **least, const char *text)
+{
+    if (*text != '\0' && (*least == NULL || strcmp(text, *least) < 0))
+        *least = text;
+}
+
+static int compare_uuids(const void *first, const void *second)
+{
+    return strcmp(((const struct group *)first)->uuid, ((const struct group *)second)->uuid);
+}
+
+/* By content, so that the order of the arguments does not show. */
+static void name_groups(const struct job *job, struct group *groups)
+{
+    for (uint32_t i = 0; i < job->reports.count; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        struct group *group = &groups[leader_of(groups, i)];
+        keep_least(&group->host, report->host);
+        for (size_t j = 0; j < report->gpus.count; j++)
+            keep_least(&group->uuid, report->gpus.items[j].uuid);
+    }
+    ARRAY(struct group) unnamed = {0};
+    for (size_t i = 0; i < job->reports.count; i++) {
+        if (groups[i].host == NULL && groups[i].uuid != NULL)
+            array_push(&unnamed, groups[i]);
+    }
+    array_sort(&unnamed, compare_uuids);
+    for (size_t i = 0; i < unnamed.count; i++)
+        groups[unnamed.items[i].leader].number = i + 1;
+    array_free(&unnamed);
+}
+
+void job_find_hosts(struct job *job)
+{
+    struct group *groups = memory_zeroed(job->reports.count, sizeof *groups);
+    join_by_gpus(job, groups);
+    name_groups(job, groups);
+    for (uint32_t i = 0; i < job->reports.count; i++) {
+        struct report *report = &job->reports.items[i].report;
+        const struct group *group = &groups[leader_of(groups, i)];
+        if (!report->nvprof.is_nvprof || *report->host != '\0' || group->uuid == NULL)
+            continue;
+        free(report->host);
+        report->host = group->host != NULL ? memory_copy_string(group->host)
+                                           : format_string("unnamed-%zu", group->number);
+        report->nvprof.host_from = CLUE_GPU_UUID;
+    }
+    free(groups);
+}

@@ -1,0 +1,86 @@
+#include "translate/nvprof_rows.h"
+
+#include "report/limits.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* nvprof/export.h describes the table. */
+enum { ROWS_SOURCE, ROWS_FIRST, ROWS_LAST, ROWS_REASON };
+static const char *const COLUMNS[] = {"source", "first", "last", "reason", NULL};
+
+struct reading {
+    struct translation *translation;
+    const struct scan *scan;
+    void *context;
+    size_t rows;
+};
+
+/* Counts the rows as read, and makes their account the current one. */
+static int64_t open_account(struct translation *translation, cells *rows)
+{
+    struct report *report = &translation->report;
+    const char *table = cell_text(rows, ROWS_SOURCE);
+    uint32_t index = 0;
+    while (index < report->tallies.count && strcmp(report->tallies.items[index].table, table) != 0)
+        index++;
+    translation->tally = index < report->tallies.count ? index : report_add_tally(report, table);
+    int64_t count = cell_integer(rows, ROWS_LAST) - cell_integer(rows, ROWS_FIRST) + 1;
+    report->tallies.items[translation->tally].read += count;
+    return count;
+}
+
+static int leave_out(struct translation *translation, cells *rows, enum reason reason)
+{
+    int64_t count = open_account(translation, rows);
+    translation->report.tallies.items[translation->tally].left_out[reason] += count;
+    return limits_check(&translation->report, translation->error);
+}
+
+static int skip_rows(void *context, cells *rows)
+{
+    return leave_out(((struct reading *)context)->translation, rows, REASON_NOT_REQUESTED);
+}
+
+static int read_row(void *context, cells *row)
+{
+    struct reading *reading = context;
+    if (++reading->rows % ITEMS_PER_LIMITS_CHECK == 0 &&
+        limits_check(&reading->translation->report, reading->translation->error) < 0)
+        return -1;
+    return reading->scan->visit(reading->context, row);
+}
+
+static int read_rows(void *context, cells *rows)
+{
+    struct reading *reading = context;
+    open_account(reading->translation, rows);
+    char *condition = format_string("rowid BETWEEN %" PRId64 " AND %" PRId64,
+                                    cell_integer(rows, ROWS_FIRST), cell_integer(rows, ROWS_LAST));
+    struct scan part = {reading->scan->table, reading->scan->columns, condition, read_row};
+    int result = database_scan(reading->translation->database, &part, reading);
+    free(condition);
+    return result;
+}
+
+int nvprof_rows_scan(struct translation *translation, bool is_wanted, const struct scan *scan,
+                     void *context)
+{
+    char *condition = format_string("target = '%s'", scan->table);
+    struct scan parts = {"NVPROF_ROWS", COLUMNS, condition, is_wanted ? read_rows : skip_rows};
+    int result = database_scan(translation->database, &parts,
+                               &(struct reading){translation, scan, context, 0});
+    free(condition);
+    return result;
+}
+
+static int count_unexported(void *translation, cells *rows)
+{
+    return leave_out(translation, rows, (enum reason)cell_integer(rows, ROWS_REASON));
+}
+
+int nvprof_rows_account_for_rest(struct translation *translation)
+{
+    static const struct scan REST = {"NVPROF_ROWS", COLUMNS, "target IS NULL", count_unexported};
+    return database_scan(translation->database, &REST, translation);
+}
