@@ -65,6 +65,10 @@ out=$1
 shift
 [[ $out == /* ]] || out=$PWD/$out
 reports=$out.reports
+inputs=("$reports/*.nsys-rep")
+for option in "${wrapper_options[@]}"; do
+    [[ ${option%%=*} != --nvprof ]] || inputs=('--nvprof-names=rank%q{RANK}.%h.%p.nvprof' "$reports")
+done
 both_jobs=(--parsable ${account:+"--account=$account"} ${qos:+"--qos=$qos"})
 
 # Whatever can be known now should not be learnt after a night in the queue.
@@ -95,7 +99,7 @@ profiling=${profiling%%;*} # the cluster's name may follow
 
 if ! conversion=$(sbatch "${both_jobs[@]}" "--dependency=afterok:$profiling" \
     --kill-on-invalid-dep=yes "${convert_job[@]}" "$template" \
-    "${converter_options[@]}" "$reports/*.nsys-rep" "$out"); then
+    "${converter_options[@]}" "${inputs[@]}" "$out"); then
     scancel "$profiling"
     refuse "Slurm refused the conversion, so the profiling job was cancelled. Correct $template," \
         "or use --convert-job."

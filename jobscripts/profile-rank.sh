@@ -1,5 +1,5 @@
 #!/bin/bash
-# Records one rank of a job with Nsight Systems. It needs no other file, so it may be copied.
+# Records one rank of a job with Nsight Systems or nvprof. It needs no other file, so it may be copied.
 # It has been run on one node without a GPU only: try a short job first.
 set -euo pipefail
 
@@ -19,6 +19,8 @@ Records each rank with nsys, into DIR/rankNNNNN.nsys-rep.
   --mpi=openmpi|mpich    the program's MPI, where it cannot be told
   --nsys=PATH            the nsys to use, or its folder ($NSYS_HOME, else PATH)
   --nsys-option=OPTION   pass this to "nsys profile"; may be repeated
+  --nvprof[=PATH]        record with nvprof, into DIR/rankNNNNN.HOST.PID.nvprof
+  --nvprof-option=WORD   pass this to nvprof; may be repeated
   --check                only check this command line
 END
 }
@@ -30,6 +32,7 @@ refuse() {
 
 reports=reports trace=cuda,nvtx,mpi further_traces='' ranks='' mpi='' nsys='' nvtx_range=''
 gpu_metrics=false nic_metrics=false capture='' check=false own_options=()
+nvprof='' nvprof_options=()
 
 read_command_line() {
     while [[ ${1:-} == -* ]]; do
@@ -45,6 +48,9 @@ read_command_line() {
         --mpi=openmpi | --mpi=mpich) mpi=${1#*=} ;;
         --nsys=?*) nsys=${1#*=} ;;
         --nsys-option=?*) own_options+=("${1#*=}") ;;
+        --nvprof) nvprof=nvprof ;;
+        --nvprof=?*) nvprof=${1#*=} ;;
+        --nvprof-option=?*) nvprof_options+=("${1#*=}") ;;
         --check) check=true ;;
         -h | --help) show_help && exit ;;
         --) shift && break ;;
@@ -65,6 +71,17 @@ read_command_line() {
     # nsys would wait for a start that it cannot see, and write no report.
     [[ $capture != nvtx || ,$trace, == *,nvtx,* ]] || refuse "--capture-nvtx needs nvtx in --trace."
     [[ $capture != cuda* || ,$trace, == *,cuda* ]] || refuse "--capture-cuda needs cuda in --trace."
+    check_nvprof_options
+}
+
+check_nvprof_options() {
+    if [[ -z $nvprof ]]; then
+        ((${#nvprof_options[@]} == 0)) || refuse "--nvprof-option needs --nvprof."
+    elif $gpu_metrics || $nic_metrics || [[ $capture == nvtx || -n $nsys${own_options[*]-} ]] ||
+        [[ ! $trace, =~ ^((cuda|nvtx|mpi|openacc),)+$ ]]; then
+        refuse "--nvprof traces only cuda, nvtx, mpi and openacc. Leave out other traces, the" \
+            "metrics, --capture-nvtx, --nsys and --nsys-option."
+    fi
 }
 
 # Slurm comes last: under mpirun, its variables describe the node's daemon.
@@ -100,6 +117,11 @@ find_nsys() {
         fi
     done
     refuse "${nsys:-nsys} was not found. Load the Nsight Systems or CUDA module, or pass --nsys=PATH."
+}
+
+find_nvprof() {
+    [[ -x $(type -P "$nvprof") ]] ||
+        refuse "$nvprof was not found. Load a module of CUDA 12 or older, or pass --nvprof=PATH."
 }
 
 # Prints what "nsys profile --help" says of an option. Fails if that nsys does not have it.
@@ -178,22 +200,39 @@ add_capture() {
     fi
 }
 
-add_mpi() {
+find_mpi() {
     if [[ -z $mpi ]]; then
         case $(ldd "$(type -P "${program[0]}")" 2>/dev/null) in
         *libmpi.so.[24]0*) mpi=openmpi ;;
         *libmpich* | *libmpi*.so.12*) mpi=mpich ;;
         esac
     fi
+}
+
+add_mpi() {
+    find_mpi
     [[ -z $mpi ]] || add "--mpi-impl=$mpi"
     # Otherwise nsys itself communicates, and waits for the ranks that it does not record.
     [[ -z $ranks ]] || export NSYS_MPI_STORE_TEAMS_PER_RANK=1
 }
 
+# nvprof stores no host or rank, so they go into the names of both the process and the file.
+record_with_nvprof() {
+    options=(--export-profile "${report//%/%%}.%h.%p.nvprof" --process-name "MPI Rank $rank on %h")
+    if [[ ,$trace, == *,mpi,* ]]; then
+        find_mpi
+        [[ -n $mpi ]] || refuse "nvprof must know the program's MPI. Pass --mpi=openmpi or" \
+            "--mpi=mpich, or leave mpi out of --trace."
+        options+=(--annotate-mpi "$mpi")
+    fi
+    [[ -z $capture ]] || options+=(--profile-from-start off)
+    exec "$nvprof" "${options[@]}" ${nvprof_options[@]+"${nvprof_options[@]}"} "${program[@]}"
+}
+
 read_command_line "$@"
 ! $check || exit 0
 find_rank
-find_nsys
+if [[ -n $nvprof ]]; then find_nvprof; else find_nsys; fi
 is_recorded || exec "${program[@]}"
 
 [[ $reports == /* ]] || reports=$PWD/$reports
@@ -202,8 +241,11 @@ if ! mkdir -p "$reports" || [[ ! -w $reports ]]; then
     refuse "cannot write in $reports. Choose another folder with --reports=DIR."
 fi
 # nsys would find out only at the end, and leave the new report in the node's temporary folder.
-[[ ! -e $report.nsys-rep && ! -e $report.qdrep ]] ||
-    refuse "$reports holds an earlier report of rank $rank. Move it, or use another --reports=DIR."
+for earlier in "$report".{nsys-rep,qdrep} "$report".*.nvprof; do
+    [[ ! -e $earlier ]] ||
+        refuse "$reports holds an earlier report of rank $rank. Move it, or use another --reports=DIR."
+done
+[[ -z $nvprof ]] || record_with_nvprof
 
 options=("--output=${report//%/%%}")
 # CPU samples and context switches are not translated, and would only make the reports larger.

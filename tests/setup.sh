@@ -36,7 +36,7 @@ install_build_packages() {
     local launcher=$mpi
     [[ $mpi != openmpi ]] || launcher=openmpi-bin
     install_missing gcc libc6-dev make cmake "$launcher" "lib$mpi-dev" \
-        libsqlite3-dev libhdf5-dev libjansson-dev zlib1g-dev "$@"
+        libsqlite3-dev libhdf5-dev libjansson-dev zlib1g-dev libstdc++6 "$@"
 }
 
 # Usage: build FOLDER [CMAKE_OPTION]...

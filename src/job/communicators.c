@@ -119,7 +119,8 @@ void job_number_communicators(struct job *job)
                 .task = task,
                 .rank = own->rank,
                 .from_start = own->of_nccl ? own->made_in_capture
-                                           : mpi_record_has_init(job->tasks.items[task].mpi),
+                                           : mpi_record_has_init(job->tasks.items[task].mpi) &&
+                                                 !member->report.nvprof.is_nvprof,
                 .parent = NO_INDEX,
                 .first_child = NO_INDEX,
                 .next_sibling = NO_INDEX,

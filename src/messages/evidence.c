@@ -44,11 +44,12 @@ static void link_collectives(struct gathering *gathering)
     bool has_gaps = job->tasks.items[gathering->pair.first].mpi->blind_calls +
                         job->tasks.items[gathering->pair.second].mpi->blind_calls >
                     0;
-    /* And nvprof's may be on other communicators than the world. */
+    /* nvprof's may be on any communicator, and its own MPI wrapper does not show MPI_Init. */
     bool is_guess =
         is_of_nvprof(job, gathering->pair.first) || is_of_nvprof(job, gathering->pair.second);
-    bool counted = from_start && pairing_agrees_from_start(&pairing, to_end || has_gaps) &&
-                   (!is_guess || pairing_holds_throughout(&pairing));
+    bool counted =
+        is_guess ? pairing_agrees_from_start(&pairing, true) && pairing_holds_throughout(&pairing)
+                 : from_start && pairing_agrees_from_start(&pairing, to_end || has_gaps);
     bool differs =
         from_start && !of_nccl && !has_gaps && !pairing_agrees_from_start(&pairing, false);
     if (counted || pairing_search(&pairing, 0))

@@ -88,11 +88,11 @@ static struct form form_of(const char *pattern, struct buffer *out)
             buffer_printf(out, "[0-9]+");
         } else if (text_starts_with(at, "q{") && strchr(at, '}') != NULL) {
             struct slice variable = {at + 2, strcspn(at + 2, "}")};
+            at = variable.bytes + variable.size;
             if (is_rank_variable(variable))
                 add_field(out, "[0-9]{1,9}", &form.rank_group, form.host_group);
-            else
-                buffer_printf(out, ".*");
-            at = variable.bytes + variable.size;
+            else /* up to its separator, or it would take the first parts of a host's name */
+                buffer_printf(out, "[^%c]*", at[1] != '\0' && at[1] != '%' ? at[1] : '/');
         } else {
             return form;
         }

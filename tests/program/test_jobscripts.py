@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from jobscripts import WRAPPER, write_script
+from nvprof_files import NvprofFile
 from running import launcher, run
 from traces import NVTX_DEFAULT
 
@@ -169,6 +170,34 @@ def test_one_recorded_rank_of_each_node_samples(tmp_path, subset, recorded):
         assert [rank // 3 for rank in options if metrics in options[rank]] == [0, 1]
 
 
+def test_nvprof_is_told_the_rank_and_keeps_an_earlier_file(convert, tmp_path):
+    write_script(tmp_path / "nvprof", 'printf "%s\\n" "$@"')
+    command = ["--nvprof=./nvprof", "--mpi=mpich", "--capture-cuda", "--nvprof-option=-s", "true"]
+    given = nsys_arguments(wrap(tmp_path, *command, rank=12))
+    assert given == [
+        *("--export-profile", f"{tmp_path}/reports/rank00012.%h.%p.nvprof"),
+        *("--process-name", "MPI Rank 12 on %h"),
+        *("--annotate-mpi", "mpich", "--profile-from-start", "off", "-s", "true"),
+    ]
+
+    path, name = (text.replace("%h", "node7").replace("%p", "100") for text in given[1:4:2])
+    trace = convert(NvprofFile(path, process_name=name).call(0, 5))
+    assert (trace.tasks, trace.nodes) == (["Rank 12"], ["node7"])
+    assert "holds an earlier report" in wrap(tmp_path, *command, rank=12).stderr
+
+
+def test_the_submit_script_converts_what_nvprof_wrote(convert, tmp_path):
+    write_script(tmp_path / "sbatch", f'printf "%s\\n" "$@" > "{tmp_path}/submitted"; echo 1')
+    command = [WRAPPER.with_name("profile-and-convert.sh"), "--nvprof", "out", "true"]
+    result = run(command, cwd=tmp_path, env={"PATH": f"{tmp_path}:/usr/bin:/bin"})
+    assert result.returncode == 0, result.stderr
+
+    NvprofFile("out.reports/rank00003.a.b.100.nvprof").call(0, 5).save(tmp_path)
+    *inputs, out = (tmp_path / "submitted").read_text().splitlines()[-3:]
+    trace = convert(*inputs, out=out)
+    assert (trace.tasks, trace.nodes) == (["Rank 3"], ["a.b"])
+
+
 def test_an_option_of_the_user_replaces_the_default(tmp_path):
     stand_in(tmp_path)
     given = nsys_arguments(wrap(tmp_path, "--nsys-option=--sample=process-tree", "true"))
@@ -187,6 +216,11 @@ def test_an_option_of_the_user_replaces_the_default(tmp_path):
         (["--trace=mpi", "--capture-cuda", "true"], "needs cuda in --trace"),
         (["--nsys=missing", "true"], "missing was not found"),
         (["--reports=nsys/reports", "true"], "cannot write in"),
+        (["--nvprof=missing", "true"], "missing was not found"),
+        (["--nvprof", "--gpu-metrics", "true"], "--nvprof traces only"),
+        (["--nvprof", "--ucx", "true"], "--nvprof traces only"),
+        (["--nvprof=./nsys", "true"], "nvprof must know the program's MPI"),
+        (["--nvprof-option=-f", "true"], "needs --nvprof"),
         (["--gpu-metrics", "true"], "does not offer --gpu-metrics"),
         (["--nic-metrics", "true"], "does not offer --nic-metrics"),
     ],

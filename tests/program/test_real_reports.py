@@ -4,23 +4,19 @@ They are sought in NSYS2PRV_SHARED, or else in a folder named shared beside the 
 """
 
 import gzip
-import os
 import sys
-from pathlib import Path
 
 import pytest
 
-from running import PROJECT, export, run
+from running import SHARED, export, run
 from traces import NCCL_KERNEL, output_bytes
 
-SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
 REPORTS = SHARED / "reports"
 pytestmark = pytest.mark.skipif(not REPORTS.is_dir(), reason="no folder of real reports")
 
 REFUSED = {
     "damaged-lz4/main.nsys-rep": "damaged",
     "no-events/main.nsys-rep": "no CUDA, MPI or NVTX events",
-    "nvprof-pytorch-nvtx/net.sql": "nvprof",
 }
 CHECKED = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics,messages"
 TOO_NEW = "newer-2026.1.3/report2.nsys-rep"

@@ -6,7 +6,7 @@ from exports import START_END, Export
 from running import PROJECT
 from traces import CUDA_CALL, ENDINGS, Trace
 
-PAGES = ("usage", "messages", "clocks", "cutting")
+PAGES = ("usage", "messages", "clocks", "cutting", "nvprof")
 ONE_TABLE_OF_EACH_KIND = [
     "CUBLAS_EVENTS",
     "CUDNN_EVENTS",

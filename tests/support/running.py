@@ -7,12 +7,14 @@ import subprocess
 from pathlib import Path
 
 from exports import Export
+from nvprof_files import NvprofFile
 from traces import Trace
 
 PROGRAM = os.environ["NSYS2PRV_PROGRAM"]
 MPIEXEC = os.environ["NSYS2PRV_MPIEXEC"]
 IS_OPEN_MPI = "mpich" not in os.environ["NSYS2PRV_MPI_LIBRARY"]
 PROJECT = Path(__file__).resolve().parents[2]
+SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
 TIME_LIMIT = 300
 PROGRESS_LINE = re.compile(r"^\[ *\d+ s\] .*\n", re.MULTILINE)
 
@@ -54,6 +56,8 @@ class Converter:
         self.saved = 0
 
     def save(self, item):
+        if isinstance(item, NvprofFile):
+            return item.save(self.folder)
         if not isinstance(item, Export):
             return item
         self.saved += 1
