@@ -5,6 +5,7 @@ import os
 from collections import Counter, defaultdict
 
 import pytest
+from test_real_nvprof import RUNS as NVPROF_RUNS
 from test_real_reports import REPORTS
 
 from efficiencies import efficiencies_by_paramedir, length_of_union
@@ -137,3 +138,17 @@ def test_the_summary_has_the_efficiencies_of_the_model(converted, run):
     assert len(wanted) >= 6 and {key: ours[key] for key in wanted} == pytest.approx(
         wanted, rel=1e-5
     )
+
+
+@pytest.mark.parametrize("run", NVPROF_RUNS)
+def test_the_main_view_and_the_model_work_on_files_by_nvprof(converted, run):
+    trace = converted(run)
+    rows = shown(trace, "views/cuda_activities")
+    assert set(rows) >= {interval.row for interval in trace.of(KERNEL, COPY)}
+    for name in cfg_names():
+        if name.startswith("model/"):
+            shown(trace, name)
+    wanted = efficiencies_by_paramedir(f"{trace.stem}.prv")
+    ours = trace.summary["efficiency"]["whole_trace"]
+    assert {key: ours[key] for key in wanted} == pytest.approx(wanted, rel=1e-5)
+    assert wanted["device_parallel"] > 0
