@@ -63,8 +63,14 @@ done
 (($# >= 2)) || refuse "the trace's name and a program are needed. --help shows the usage."
 out=$1
 shift
+[[ ${out##*/} == *[^.]* ]] || refuse "'$out' is a folder. OUT needs a name, such as traces/out."
 [[ $out == /* ]] || out=$PWD/$out
-reports=$out.reports
+ending=.prv
+if [[ $out == *.prv.gz || " ${converter_options[*]} " =~ \ (--compress|-z)\  ]]; then
+    ending=.prv.gz
+fi
+stem=${out%.prv.gz} && stem=${stem%.prv}
+reports=$stem.reports
 inputs=("$reports/*.nsys-rep")
 for option in "${wrapper_options[@]}"; do
     [[ ${option%%=*} != --nvprof ]] || inputs=('--nvprof-names=rank%q{RANK}.%h.%p.nvprof' "$reports")
@@ -77,6 +83,9 @@ type -P sbatch >/dev/null || refuse "sbatch was not found. Run this on a login n
 wrapper=$(find_script profile-rank.sh)
 record=(bash "$wrapper" "--reports=$reports" "${wrapper_options[@]}")
 "${record[@]}" --check -- "$@"
+# The converter may lack its modules here, so only its status for bad options counts.
+complaint=$("${NSYS2PRV_MPI:-nsys2prv-mpi}" "${converter_options[@]}" --version 2>&1) ||
+    (($? != 2)) || refuse "correct --convert. $complaint"
 [[ $1 != */* || -x $1 ]] || refuse "$1 is not a program that can be run. Check its path."
 if ! mkdir -p "$reports" || [[ ! -w $reports ]]; then
     refuse "cannot write in $reports. Choose another OUT."
@@ -105,4 +114,4 @@ if ! conversion=$(sbatch "${both_jobs[@]}" "--dependency=afterok:$profiling" \
         "or use --convert-job."
 fi
 echo "Job $profiling profiles into $reports"
-echo "Job ${conversion%%;*} then converts to $out.prv"
+echo "Job ${conversion%%;*} then converts to $stem$ending"

@@ -5,9 +5,10 @@
 #include "base/dictionary.h"
 #include "source/nsys.h"
 
-/* All zeros is an empty list. It owns its strings. */
 struct paths {
-    ARRAY(char *) list;
+    ARRAY(char *) list;       /* owns its strings */
+    const char *nvprof_names; /* a file whose name fits is an input, whatever it holds; or NULL */
+    struct buffer *notes;     /* gets a line where files are passed over */
 };
 
 /* Adds the reports of a folder or of a list file; anything else is added as it is, to be judged
@@ -15,8 +16,8 @@ struct paths {
 void inputs_add(struct paths *paths, const char *argument);
 
 /* Of a report and the export or raw stream of the same name beside it, keeps the one that is best
- * to read. Appends a line to `notes` if it drops any. */
-void inputs_drop_twins(struct paths *paths, struct nsys *nsys, struct buffer *notes);
+ * to read. */
+void inputs_drop_twins(struct paths *paths, struct nsys *nsys);
 
 void paths_free(struct paths *paths);
 

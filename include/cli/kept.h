@@ -19,7 +19,8 @@ MUST_CHECK int kept_prepare(const char *folder, char *const *stages, size_t coun
 
 /* Whether the stage is what this release would make of the report now. If so, it becomes the input.
  */
-bool kept_stands_for(const char *stage, const struct choices *choices, struct input *input);
+bool kept_stands_for(const char *stage, const struct choices *choices, bool folder_is_input,
+                     struct input *input);
 
 /* For a stage without its report. */
 MUST_CHECK int kept_probe(struct input *input, const char *stage, const struct choices *choices,

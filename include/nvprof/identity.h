@@ -15,6 +15,8 @@ struct identity {
 /* Refuses a pattern that is malformed, or tells neither host nor rank. */
 MUST_CHECK int identity_check_pattern(const char *pattern, struct error *error);
 
+bool identity_fits(const char *pattern, const char *path);
+
 /* These two add only what is not yet known. The first fails if the file's name does not fit. */
 MUST_CHECK int identity_read_file_name(struct identity *identity, const char *pattern,
                                        const char *path, struct error *error);

@@ -25,6 +25,8 @@ MUST_CHECK int input_probe(struct input *input, const char *path, struct error *
 /* Refuses a probed file that is cut short. */
 MUST_CHECK int input_check_whole(const struct input *input, const char *path, struct error *error);
 
+bool input_has_known_ending(const char *path);
+
 /* Whether the path is something that nsys or nvprof wrote, by name or else by content. */
 bool input_is_likely(const char *path);
 

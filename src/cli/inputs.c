@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "base/text.h"
+#include "nvprof/identity.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -9,21 +10,51 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool is_input(const struct paths *paths, const char *path)
+{
+    return input_is_likely(path) || (paths->nvprof_names != NULL &&
+                                     identity_fits(paths->nvprof_names, path) && is_file(path));
+}
+
+static void note_passed_over(struct buffer *notes, const char *path, size_t count)
+{
+    text_append_clean(notes, path, strlen(path));
+    buffer_printf(notes, " is no recording, and is not read");
+    buffer_printf(notes, count > 1 ? "; likewise %zu more.\n" : ".\n", count - 1);
+}
+
+/* Where recordings have no known ending, a ruined one looks like any other file. */
 static bool add_folder(struct paths *paths, const char *folder)
 {
     size_t before = paths->list.count;
+    struct paths others = {0};
+    bool lacks_endings = false;
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         char *path = format_string("%s%s%s", folder, text_ends_with(folder, "/") ? "" : "/",
                                    entries[i]->d_name);
-        if (entries[i]->d_name[0] != '.' && input_is_likely(path))
+        bool is_hidden = entries[i]->d_name[0] == '.';
+        if (!is_hidden && is_input(paths, path)) {
+            lacks_endings |= !input_has_known_ending(path);
             array_push(&paths->list, path);
-        else
+        } else if (!is_hidden && is_file(path)) {
+            array_push(&others.list, path);
+        } else {
             free(path);
+        }
         free(entries[i]);
     }
     free(entries);
+    if (lacks_endings && paths->nvprof_names == NULL && others.list.count > 0)
+        note_passed_over(paths->notes, others.list.items[0], others.list.count);
+    paths_free(&others);
     return paths->list.count > before;
 }
 
@@ -46,8 +77,7 @@ static char *locate(const char *entry, const char *list)
 static bool add_list(struct paths *paths, const char *list)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    struct stat status;
-    if (stat(list, &status) != 0 || !S_ISREG(status.st_mode) || input_is_likely(list))
+    if (!is_file(list) || input_is_likely(list))
         return false;
 
     size_t before = paths->list.count;
@@ -60,7 +90,7 @@ static bool add_list(struct paths *paths, const char *list)
         if (entry[strspn(entry, " \t")] == '\0' || entry[0] == '#')
             continue;
         char *path = locate(entry, list);
-        if (paths->list.count > before || input_is_likely(path))
+        if (paths->list.count > before || is_input(paths, path))
             add_folder_or_file(paths, path);
         else
             is_list = add_folder(paths, path);
@@ -100,7 +130,7 @@ static size_t stem_size(const char *path)
     return (size_t)(strrchr(path, '.') - path);
 }
 
-void inputs_drop_twins(struct paths *paths, struct nsys *nsys, struct buffer *notes)
+void inputs_drop_twins(struct paths *paths, struct nsys *nsys)
 {
     char **all = paths->list.items;
     struct dictionary stems = {0};
@@ -123,12 +153,13 @@ void inputs_drop_twins(struct paths *paths, struct nsys *nsys, struct buffer *no
         if (drop_count++ == 0) {
             char *note = format_string("%s is not read, as %s stands for the same recording",
                                        all[loser], all[loser == i ? report : i]);
-            text_append_clean(notes, note, strlen(note));
+            text_append_clean(paths->notes, note, strlen(note));
             free(note);
         }
     }
     if (drop_count > 0)
-        buffer_printf(notes, drop_count > 1 ? "; likewise %zu more.\n" : ".\n", drop_count - 1);
+        buffer_printf(paths->notes, drop_count > 1 ? "; likewise %zu more.\n" : ".\n",
+                      drop_count - 1);
 
     size_t kept = 0;
     for (size_t i = 0; i < paths->list.count; i++) {

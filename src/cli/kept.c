@@ -230,13 +230,15 @@ static bool has_name_pattern(const struct report *report, const char *pattern)
            strcmp(report->origin.nvprof_names, pattern != NULL ? pattern : "") == 0;
 }
 
-bool kept_stands_for(const char *stage, const struct choices *choices, struct input *input)
+bool kept_stands_for(const char *stage, const struct choices *choices, bool folder_is_input,
+                     struct input *input)
 {
     struct report report;
     struct input kept;
     bool fresh = read_stage(stage, &report, &kept, &(struct error){0}) == 0 &&
                  suits(&report.origin, choices) &&
-                 has_name_pattern(&report, choices->nvprof_names) &&
+                 ((folder_is_input && choices->nvprof_names == NULL) ||
+                  has_name_pattern(&report, choices->nvprof_names)) &&
                  report.origin.size == input->size && report.origin.modified == input->modified &&
                  strcmp(report.origin.converter, NSYS2PRV_VERSION) == 0;
     report_free(&report);

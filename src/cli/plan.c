@@ -40,7 +40,8 @@ static int probe(struct plan *plan, size_t index, const struct choices *choices,
         return kept_probe(input, plan->kept_paths[index], choices, error);
     if (input_probe(input, path, error) < 0)
         return -1;
-    if (plan->kept_paths[index] != NULL && kept_stands_for(plan->kept_paths[index], choices, input))
+    if (plan->kept_paths[index] != NULL &&
+        kept_stands_for(plan->kept_paths[index], choices, plan->folder_is_input, input))
         return 0;
     if (input->kind == INPUT_NVPROF)
         return check_nvprof_name(path, choices->nvprof_names, error);
@@ -135,12 +136,13 @@ static char **split_paths(const struct buffer *storage, size_t entries)
 static int find_files(struct plan *plan, const struct options *options, int64_t stages_argument,
                       struct buffer *reports, struct buffer *stages, struct error *error)
 {
-    struct paths paths = {0};
+    struct paths paths = {.nvprof_names = options->choices.nvprof_names,
+                          .notes = &plan->remarks.notes};
     for (size_t i = 0; i < options->input_count; i++) {
         if ((int64_t)i != stages_argument)
             inputs_add(&paths, options->inputs[i]);
     }
-    inputs_drop_twins(&paths, &plan->nsys, &plan->remarks.notes);
+    inputs_drop_twins(&paths, &plan->nsys);
     for (size_t i = 0; i < paths.list.count; i++)
         buffer_append(reports, paths.list.items[i], strlen(paths.list.items[i]) + 1);
     int result = plan->kept_folder != NULL

@@ -56,7 +56,9 @@ static int check_lifetimes(struct job *job, struct error *error)
         const struct task *task = &job->tasks.items[i];
         const struct job_report *member = &job->reports.items[task->report];
         struct extremes *host = &hosts[task->node];
-        if (member->wall_start == NO_TIME || member->report.world_size <= 1)
+        /* nvprof does not record the world's size. */
+        bool may_have_peers = member->report.world_size > 1 || member->report.nvprof.is_nvprof;
+        if (member->wall_start == NO_TIME || !may_have_peers)
             continue;
         if (mpi_record_has_init(task->mpi) &&
             member->wall_start + task->mpi->init.start > host->last_init) {

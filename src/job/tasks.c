@@ -97,8 +97,7 @@ static int refuse_copies(const struct job *job, struct error *error)
         for (uint32_t j = earlier[i]; j != NO_INDEX; j = earlier[j]) {
             if (may_share_start(&reports[j].report, &reports[i].report))
                 error_set(error, STATUS_INPUT,
-                          "%s and %s hold the same recording. Give it once: a report or its "
-                          "export, not both.",
+                          "%s and %s hold the same recording. Give only one of them.",
                           reports[j].path, reports[i].path);
         }
     }

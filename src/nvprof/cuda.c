@@ -28,11 +28,25 @@
 #define COPY \
     WORK "bytes, copyKind, srcKind - 1 AS srcKind, dstKind - 1 AS dstKind, NULL AS migrationCause"
 
+/* CUPTI's kinds of counters of unified memory. */
+#define MOVED_TO_DEVICE "counterKind = 1"
+#define MOVED_TO_HOST "counterKind = 2"
+#define CPU_FAULT "counterKind = 3"
+#define GPU_FAULT "counterKind = 4"
+#define THRASHING_THROTTLING_OR_REMOTE_MAP "counterKind IN (5, 6, 7)"
+#define MOVED_TO_PEER "counterKind = 8"
+
+/* nsys's kinds of copies and of memory. */
+#define UNIFIED_TO_DEVICE "11"
+#define UNIFIED_TO_HOST "12"
+#define UNIFIED_TO_PEER "13"
+#define MANAGED "4"
+
 /* As in nsys, it is a copy of managed memory on stream 0. */
 #define MIGRATION(device, kind)                                                        \
     ON_GPU(device)                                                                     \
     "0 AS streamId, NULL AS correlationId, NULL AS graphNodeId, value AS bytes, " kind \
-    " AS copyKind, 4 AS srcKind, 4 AS dstKind, ?flags AS migrationCause"
+    " AS copyKind, " MANAGED " AS srcKind, " MANAGED " AS dstKind, ?flags AS migrationCause"
 
 #define SYNC "global_pid() AS globalPid, correlationId, streamId"
 
@@ -61,14 +75,13 @@ static const struct mapping MAPPINGS[] = {
     {CUPTI "MEMSET", CUPTI "MEMSET", WORK "bytes, ?memoryKind - 1 AS memKind", TIMED},
     {CUPTI "GRAPH_TRACE", CUPTI "GRAPH_TRACE", WORK "graphId, graphId AS graphExecId", TIMED},
 
-    {UNIFIED, CUPTI "MEMCPY", MIGRATION("dstId", "11"), "counterKind = 1"},
-    {UNIFIED, CUPTI "MEMCPY", MIGRATION("srcId", "12"), "counterKind = 2"},
-    {UNIFIED, CUPTI "MEMCPY", MIGRATION("srcId", "13"), "counterKind = 8"},
+    {UNIFIED, CUPTI "MEMCPY", MIGRATION("dstId", UNIFIED_TO_DEVICE), MOVED_TO_DEVICE},
+    {UNIFIED, CUPTI "MEMCPY", MIGRATION("srcId", UNIFIED_TO_HOST), MOVED_TO_HOST},
+    {UNIFIED, CUPTI "MEMCPY", MIGRATION("srcId", UNIFIED_TO_PEER), MOVED_TO_PEER},
     {UNIFIED, "CUDA_UM_CPU_PAGE_FAULT_EVENTS",
-     "host_time(start) AS start, global_pid() AS globalPid, address", "counterKind = 3"},
+     "host_time(start) AS start, global_pid() AS globalPid, address", CPU_FAULT},
     {UNIFIED, "CUDA_UM_GPU_PAGE_FAULT_EVENTS",
-     ON_GPU("srcId") "address, value AS numberOfPageFaults, ?flags AS faultAccessType",
-     "counterKind = 4"},
+     ON_GPU("srcId") "address, value AS numberOfPageFaults, ?flags AS faultAccessType", GPU_FAULT},
 
     {CUPTI "OPENACC_DATA", CUPTI "OPENACC_DATA", OPENACC, ALL},
     {CUPTI "OPENACC_LAUNCH", CUPTI "OPENACC_LAUNCH", OPENACC, ALL},
@@ -109,7 +122,7 @@ void nvprof_export_cuda(struct exporter *exporter)
         exporter_map(exporter, &MAPPINGS[i]);
     for (const char *const *table = NVPROF_WORK_TABLES; *table != NULL; table++)
         exporter_leave_out(exporter, *table, UNTIMED, REASON_NOT_TIMED);
-    /* Thrashing, throttling and remote maps. */
-    exporter_leave_out(exporter, UNIFIED, "counterKind IN (5, 6, 7)", REASON_NOT_TRANSLATED);
+    exporter_leave_out(exporter, UNIFIED, THRASHING_THROTTLING_OR_REMOTE_MAP,
+                       REASON_NOT_TRANSLATED);
     name_calls_and_kernels(exporter);
 }

@@ -1,4 +1,5 @@
 /* CUPTI converts a GPU's times to the host's clock, and on some machines is wrong by minutes. */
+#include "base/text.h"
 #include "nvprof/steps.h"
 
 enum {
@@ -8,9 +9,12 @@ enum {
     MOST_DEVICES = 1024,
 };
 
-/* The least times from the start and from the end of a call to the start of its work. */
+/* How one device's work follows the calls that launched it. */
 struct lag {
-    int64_t device, from_start, from_end;
+    int64_t device;
+    int64_t from_start;                     /* the least time from the start of a call */
+    int64_t kernel_from_end, copy_from_end; /* from its end; INT64_MAX with no such work */
+    int64_t launches, early;
 };
 
 typedef ARRAY(struct lag) lags;
@@ -38,20 +42,30 @@ static void gather_calls(struct exporter *exporter)
     }
 }
 
-static void note_launch(void *context, cells *row)
+/* NULL if there are too many. */
+static struct lag *lag_of(lags *all, int64_t device)
 {
-    lags *all = context;
-    struct lag lag = {cell_integer(row, 0), cell_integer(row, 1), cell_integer(row, 2)};
     for (size_t i = 0; i < all->count; i++) {
-        struct lag *least = &all->items[i];
-        if (least->device == lag.device) {
-            least->from_start = LESSER(least->from_start, lag.from_start);
-            least->from_end = LESSER(least->from_end, lag.from_end);
-            return;
-        }
+        if (all->items[i].device == device)
+            return &all->items[i];
     }
-    if (all->count < MOST_DEVICES)
-        array_push(all, lag);
+    if (all->count == MOST_DEVICES)
+        return NULL;
+    array_push(all, (struct lag){device, INT64_MAX, INT64_MAX, INT64_MAX, 0, 0});
+    return &all->items[all->count - 1];
+}
+
+static void note_launch(void *all, cells *row)
+{
+    enum { DEVICE, FROM_START, FROM_END, IS_COPY };
+    struct lag *lag = lag_of(all, cell_integer(row, DEVICE));
+    if (lag == NULL)
+        return;
+    int64_t *from_end = cell_integer(row, IS_COPY) ? &lag->copy_from_end : &lag->kernel_from_end;
+    *from_end = LESSER(*from_end, cell_integer(row, FROM_END));
+    lag->from_start = LESSER(lag->from_start, cell_integer(row, FROM_START));
+    lag->launches++;
+    lag->early += cell_integer(row, FROM_START) < 0;
 }
 
 /* The longest that work seems to run on after a wait for it has returned; or NO_TIME. */
@@ -81,13 +95,30 @@ static int64_t overrun_of(struct exporter *exporter, int64_t device)
     return overrun;
 }
 
-/* Late work may only have queued behind another process's, so it needs more proof than early. */
-static bool is_on_wrong_clock(struct exporter *exporter, struct lag least)
+/* A few early rows may be strays, unless the waits leave room to move all the work. */
+static bool is_early(struct exporter *exporter, const struct lag *lag)
 {
-    if (least.from_end <= TOLERANCE_NS)
-        return least.from_start < 0;
-    int64_t overrun = overrun_of(exporter, least.device);
-    return overrun != NO_TIME ? overrun > TOLERANCE_NS : least.from_end > LONGEST_WAIT_NS;
+    enum { MOST_STRAYS = 3, LAUNCHES_PER_STRAY = 100 };
+    if (lag->early == 0)
+        return false;
+    if (2 * lag->early > lag->launches ||
+        lag->early > GREATER(MOST_STRAYS, lag->launches / LAUNCHES_PER_STRAY))
+        return true;
+    int64_t overrun = overrun_of(exporter, lag->device);
+    return overrun != NO_TIME && overrun < lag->from_start / 2;
+}
+
+/* Late work may only have queued behind another process's. A call that blocks until its copy is
+ * done would hide the lag, so kernels tell it where there are any. */
+static bool is_late(struct exporter *exporter, const struct lag *lag)
+{
+    int64_t from_end =
+        lag->kernel_from_end != INT64_MAX ? lag->kernel_from_end : lag->copy_from_end;
+    if (LESSER(from_end, lag->from_start) <= TOLERANCE_NS)
+        return false;
+    int64_t overrun = overrun_of(exporter, lag->device);
+    return overrun != NO_TIME ? overrun > TOLERANCE_NS
+                              : lag->from_start > LONGEST_WAIT_NS && from_end > LONGEST_WAIT_NS;
 }
 
 void nvprof_find_gpu_shifts(struct exporter *exporter)
@@ -98,14 +129,15 @@ void nvprof_find_gpu_shifts(struct exporter *exporter)
         if (exporter_has_rows(exporter, *table))
             exporter_visit(
                 exporter, note_launch, &all,
-                "SELECT deviceId, own.start - calls.start, own.start - calls.end" LAUNCHES_IN("%s"),
-                *table);
+                "SELECT deviceId, own.start - calls.start, own.start - calls.end, %d" LAUNCHES_IN(
+                    "%s"),
+                text_starts_with(*table, CUPTI "MEM"), *table);
     }
     for (size_t i = 0; i < all.count; i++) {
-        struct lag least = all.items[i];
-        if (is_on_wrong_clock(exporter, least))
+        const struct lag *lag = &all.items[i];
+        if (is_early(exporter, lag) || is_late(exporter, lag))
             array_push(&exporter->findings.gpu_shifts,
-                       (struct gpu_shift){least.device, USUAL_DELAY_NS - least.from_start});
+                       (struct gpu_shift){lag->device, USUAL_DELAY_NS - lag->from_start});
     }
     exporter_run(exporter, "DROP TABLE calls");
     array_free(&all);

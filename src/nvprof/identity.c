@@ -41,15 +41,16 @@ static bool read_form(struct identity *identity, struct form form, const char *t
     return true;
 }
 
-/* By default a process is named by its command line, whose options may speak of other ranks. */
+#define RANK "rank[ _:#]*([0-9]{1,9})"
+#define HOST "( +on +|[ ,;(]+host:? +| *@ *)([[:alnum:]._-]+) *($|[,;)])"
+
+/* By default a process is named by its command line, whose arguments may speak of other ranks. */
 void identity_read_recorded_name(struct identity *identity, const char *name)
 {
-    static const struct form RANK = {"(^|[ ,;:(]|MPI_?)rank[ _:#]*([0-9]{1,9})($|[ ,;:)@])",
-                                     REG_ICASE, NO_GROUP, 2};
-    static const struct form HOST = {"((^|[ ,;(])(on|host:?) +|@ *)([[:alnum:]._-]+)", REG_ICASE, 4,
-                                     NO_GROUP};
-    if (strstr(name, " --") == NULL && read_form(identity, RANK, name, CLUE_RECORDED_NAME))
-        read_form(identity, HOST, name, CLUE_RECORDED_NAME);
+    static const struct form WITH_HOST = {"(^|[ ,;:(]|MPI_?)" RANK HOST, REG_ICASE, 4, 2};
+    static const struct form ALONE = {"(^|MPI[ _]?)" RANK "($|[ ,;:)@])", REG_ICASE, NO_GROUP, 2};
+    if (strstr(name, " --") == NULL && !read_form(identity, WITH_HOST, name, CLUE_RECORDED_NAME))
+        read_form(identity, ALONE, name, CLUE_RECORDED_NAME);
 }
 
 static bool is_rank_variable(struct slice variable)
@@ -80,7 +81,9 @@ static struct form form_of(const char *pattern, struct buffer *out)
     struct form form = {0};
     buffer_printf(out, "^");
     for (const char *at = last_part(pattern); *at != '\0'; at++) {
-        if (*at != '%' || *++at == '%') {
+        bool is_field = *at == '%';
+        at += is_field;
+        if (!is_field || *at == '%') {
             buffer_printf(out, strchr("\\^$.[|()*+?{", *at) != NULL ? "\\%c" : "%c", *at);
         } else if (*at == 'h') {
             add_field(out, ".+", &form.host_group, form.rank_group);
@@ -111,8 +114,18 @@ int identity_check_pattern(const char *pattern, struct error *error)
     return tells ? 0
                  : fail(error, STATUS_USAGE,
                         "--nvprof-names=%s: give the files' name as nvprof -o got it, with %%h or "
-                        "a rank's variable in it, such as 'output.%%h.%%p.%%q{PMI_RANK}'.",
+                        "a rank's variable in it, such as 'output.%%h.%%p.%%q{PMI_RANK}'. Write "
+                        "%%q{RANK} for any other variable that holds the rank.",
                         pattern);
+}
+
+bool identity_fits(const char *pattern, const char *path)
+{
+    struct buffer storage = {0};
+    regmatch_t groups[MOST_GROUPS];
+    bool fits = matches(form_of(pattern, &storage), last_part(path), groups);
+    buffer_free(&storage);
+    return fits;
 }
 
 int identity_read_file_name(struct identity *identity, const char *pattern, const char *path,

@@ -24,8 +24,8 @@ static int fail_reading(struct database *database)
                   database->shown_path, cause);
     else
         error_set(database->error, STATUS_INPUT,
-                  "%s: this SQLite export is damaged (%s). Export the report again, or give the "
-                  ".nsys-rep file itself. If nvprof wrote it, copy or record it again.",
+                  "%s: this SQLite export is damaged (%s). Copy it again. If nsys exported it, "
+                  "give the .nsys-rep file itself.",
                   database->shown_path, cause);
     free(cause);
     return -1;

@@ -80,7 +80,7 @@ int input_probe(struct input *input, const char *path, struct error *error)
                     path);
     if (status.st_size == 0)
         return fail(error, STATUS_INPUT,
-                    "%s: the file is empty, as when nsys is killed before it writes its report. "
+                    "%s: the file is empty, as when the profiler is killed before it writes. "
                     "Record again, or leave this file out.",
                     path);
 
@@ -136,7 +136,7 @@ int input_check_whole(const struct input *input, const char *path, struct error 
                 path);
 }
 
-bool input_is_likely(const char *path)
+bool input_has_known_ending(const char *path)
 {
     static const char *const ENDINGS[] = {".nsys-rep", ".qdrep",  ".sqlite",
                                           ".qdstrm",   ".nvprof", ".nvvp"};
@@ -144,6 +144,11 @@ bool input_is_likely(const char *path)
         if (text_ends_with(path, ENDINGS[i]))
             return true;
     }
+    return false;
+}
+
+bool input_is_likely(const char *path)
+{
     struct input input;
-    return input_probe(&input, path, &(struct error){0}) == 0;
+    return input_has_known_ending(path) || input_probe(&input, path, &(struct error){0}) == 0;
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* One line for the worst device. */
-void nvprof_format_warnings(const struct job *job, struct buffer *lines)
+static void warn_of_shifts(const struct job *job, struct buffer *lines)
 {
     struct gpu_shift worst = {0};
     const char *path = NULL;
@@ -35,14 +35,49 @@ void nvprof_format_warnings(const struct job *job, struct buffer *lines)
     buffer_printf(lines, ".\n");
 }
 
-static void format_assumption(struct buffer *lines, const char *lack, size_t files,
-                              const char *assumption)
+/* %h takes whatever the rest of the pattern leaves, such as a pid. */
+static void warn_of_false_hosts(const struct job *job, struct buffer *lines)
+{
+    struct dictionary uuids = {0};
+    ARRAY(const char *) hosts = {0};
+    char *line = NULL;
+    for (size_t i = 0; i < job->reports.count && line == NULL; i++) {
+        const struct report *report = &job->reports.items[i].report;
+        if (!report->nvprof.is_nvprof || report->gpus.count == 0 ||
+            report->gpus.items[0].uuid[0] == '\0')
+            continue;
+        const char *uuid = report->gpus.items[0].uuid;
+        uint32_t gpu = dictionary_add(&uuids, uuid, strlen(uuid));
+        if (gpu >= hosts.count)
+            array_push(&hosts, report->host);
+        else if (strcmp(hosts.items[gpu], report->host) != 0)
+            line = format_string("the hosts %s and %s have the same GPU, so they are probably one. "
+                                 "Give --nvprof-names the whole pattern that nvprof -o got.",
+                                 hosts.items[gpu], report->host);
+    }
+    if (line != NULL) {
+        text_append_clean(lines, line, strlen(line));
+        buffer_printf(lines, "\n");
+    }
+    free(line);
+    array_free(&hosts);
+    dictionary_free(&uuids);
+}
+
+void nvprof_format_warnings(const struct job *job, struct buffer *lines)
+{
+    warn_of_shifts(job, lines);
+    warn_of_false_hosts(job, lines);
+}
+
+/* Appends a line, if there are such files. */
+static void put_files(struct buffer *lines, const char *before, size_t files, const char *after)
 {
     if (files == 0)
         return;
-    buffer_printf(lines, "no %s is known for ", lack);
+    buffer_printf(lines, "%s ", before);
     put_count(lines, files, "nvprof file");
-    buffer_printf(lines, ", so %s. --nvprof-names can read it from their names.\n", assumption);
+    buffer_printf(lines, "%s\n", after);
 }
 
 void nvprof_format_notes(const struct job *job, struct buffer *lines)
@@ -60,10 +95,17 @@ void nvprof_format_notes(const struct job *job, struct buffer *lines)
         buffer_printf(lines, "--nvprof-names was not used: no input is by nvprof.\n");
     if (job->reports.count < 2)
         return;
-    format_assumption(lines, "host", hosts[CLUE_GPU_UUID],
-                      "those that list the same GPU are taken to share one");
-    format_assumption(lines, "host or GPU", hosts[CLUE_NONE], "one host is assumed for them");
-    format_assumption(lines, "rank", ranks[CLUE_NONE], "their tasks are ordered by host and pid");
+    put_files(lines, "recorded names give the rank or host of",
+              GREATER(ranks[CLUE_RECORDED_NAME], hosts[CLUE_RECORDED_NAME]),
+              ". --nvprof-names overrides them.");
+    put_files(lines, "no host is known for", hosts[CLUE_GPU_UUID],
+              ", so files that list the same GPU are taken to share one. --nvprof-names reads it "
+              "from a name's %h.");
+    put_files(lines, "no host or GPU is known for", hosts[CLUE_NONE],
+              ", so one host is assumed. --nvprof-names reads it from a name's %h.");
+    put_files(
+        lines, "no rank is known for", ranks[CLUE_NONE],
+        ", so tasks are ordered by host and pid. --nvprof-names reads it from a name's %q{RANK}.");
     if (with_collectives > 0 && job->nodes.count > 1)
         buffer_printf(lines, "nvprof records no communicators, so the clocks assume that its "
                              "collectives are on MPI_COMM_WORLD, as far as their times agree.\n");

@@ -84,7 +84,8 @@ static const struct {
     {is_empty, "no CUDA, MPI or NVTX events."},
     {lacks_start,
      "no start time is recorded, so the events are placed from the start of the trace."},
-    {lost_rows, "some rows could not be placed and were left out; the summary gives the reasons."},
+    {lost_rows, "some rows could not be placed, as when they lack times, and were left out; the "
+                "summary gives the reasons."},
     {assumed_gpus, "the export does not say which GPU each process used, so this is assumed from "
                    "device numbers."},
     {lacks_payloads,

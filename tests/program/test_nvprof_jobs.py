@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from exports import Export
+from exports import TO_DEVICE, Export
 from nvprof_files import OF_CONTEXT, OF_PROCESS, OF_THREAD, NvprofFile
 from traces import COLLECTIVE, COPY, KERNEL, output_bytes
 
@@ -33,6 +33,30 @@ def test_the_pattern_outranks_recorded_names(convert):
     assert convert.result.stderr == ""
 
 
+def test_a_pattern_that_makes_false_hosts_is_a_warning(convert):
+    convert("--nvprof-names=out.%h", process("out.a.10", 10), process("out.a.11", 11))
+    assert "the hosts a.10 and a.11 have the same GPU" in convert.result.stderr
+
+
+def test_a_ruined_file_in_a_folder_does_not_vanish(convert, refuses, tmp_path):
+    (tmp_path / "run").mkdir()
+    process("run/out.0", 10).save(tmp_path)
+    (tmp_path / "run/out.1").touch()
+    (tmp_path / "run/solver.log").write_text("done")
+    refuses(INPUT, ["out.1", "the file is empty"], "--nvprof-names=out.%q{RANK}", "run")
+    convert("run")
+    assert "run/out.1 is no recording, and is not read; likewise 1 more" in convert.result.stderr
+
+
+def test_two_runs_on_one_host_are_refused(refuses, tmp_path):
+    runs = [
+        NvprofFile(f"out.{pid}", pid, clock=pid * SECOND).range(0, 5, "MPI_Init")
+        for pid in (10, 20)
+    ]
+    paths = [file.range(10, 15, "MPI_Finalize").save(tmp_path) for file in runs]
+    refuses(INPUT, ["different runs", "--one-run"], *paths)
+
+
 def test_a_local_rank_is_not_the_rank(convert):
     pattern = "--nvprof-names=%q{OMPI_COMM_WORLD_LOCAL_RANK}%%%q{SLURM_PROCID}"
     assert convert(pattern, process("1%5", 10)).tasks == ["Rank 5"]
@@ -52,6 +76,8 @@ def test_patterns_that_are_refused(refuses, tmp_path):
         (OF_PROCESS, "solver rank 12 on n1.site", 12, "n1.site"),
         (OF_CONTEXT, "rank3@n2", 3, "n2"),
         (OF_THREAD, "MPI Rank 4", 4, "unnamed-1"),
+        (OF_CONTEXT, "MPI Rank 2 on GPU 0", 2, "unnamed-1"),
+        (OF_PROCESS, "./svd rank 16", None, "unnamed-1"),
         (OF_PROCESS, "python svd.py --rank 8 on cpu", None, "unnamed-1"),
         (OF_PROCESS, "./crank 8 rank=2", None, "unnamed-1"),
     ],
@@ -74,6 +100,7 @@ def test_files_that_list_one_gpu_share_a_host(convert):
     notes = " ".join(trace.summary["notes"])
     for lack in ("host is known for 5", "host or GPU is known for 1", "rank is known for 6"):
         assert lack in notes
+    assert "recorded names give the rank or host of 1 nvprof file" in notes
     backwards = convert(*reversed(files), out="backwards", ranks=3)
     assert output_bytes(backwards.stem) == output_bytes(trace.stem)
 
@@ -93,6 +120,7 @@ def test_a_kept_stage_follows_the_pattern(convert):
         made = convert("--keep-stages=kept", *options, path)
         assert made.tasks == [task]
     assert output_bytes(convert("kept", out="again").stem) == output_bytes(made.stem)
+    assert convert("kept", path).tasks == ["Rank 4"]
     result = convert.run(third, "kept", "out")
     assert result.returncode == INPUT and "was not made with" in result.stderr
 
@@ -127,6 +155,24 @@ def test_a_wrong_gpu_clock_is_corrected_for_that_device(convert, error, waits):
 def test_work_that_only_queued_stays_where_it_is(convert, queue, waits):
     trace = convert(steps(NvprofFile(), queue=queue, waits=waits))
     assert min(arrow.received - arrow.sent for arrow in trace.arrows) == queue + 10 * US
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_one_stray_row_moves_no_clock(convert, waits):
+    file = steps(NvprofFile(), waits=waits).call(40 * SECOND, 40 * SECOND + US, link=9)
+    trace = convert(file.kernel(35 * SECOND, 35 * SECOND + US, link=9))
+    assert findings(trace, "gpu_shifts") == [[]]
+
+
+def test_one_early_row_is_enough_where_the_waits_agree(convert):
+    trace = convert(steps(NvprofFile(), error=-25 * US))
+    assert findings(trace, "gpu_shifts") == [[{"device": 0, "shift_ns": 25 * US}]]
+
+
+def test_a_blocking_copy_does_not_hide_a_late_clock(convert):
+    file = steps(NvprofFile(), error=5 * MS).call(SECOND, 2 * SECOND, 31, link=9)
+    file.copy(SECOND + 6 * MS, 2 * SECOND + 4 * MS, 10**9, TO_DEVICE, link=9)
+    assert findings(convert(file), "gpu_shifts") == [[{"device": 0, "shift_ns": -5 * MS}]]
 
 
 def collectives(rank, clock, seed, count):

@@ -183,6 +183,9 @@ def test_a_failed_program_is_not_converted(slurm, nsys, work):
         (["--ranks=a", "out", "true"], "not a list of ranks"),
         (["--template=missing", "out", "true"], "missing was not found"),
         (["earlier", "true"], "earlier.reports is not empty"),
+        (["earlier.prv", "true"], "earlier.reports is not empty"),
+        (["folder/", "true"], "OUT needs a name"),
+        (["--convert=--min-duration=soon", "out", "true"], "correct --convert"),
         (["--profile-job=--partition=missing", "out", "true"], "refused the profiling job"),
         (
             ["--profile-job=--hold", "--convert-job=--partition=missing", "out", "true"],
