@@ -66,7 +66,7 @@ shift
 [[ ${out##*/} == *[^.]* ]] || refuse "'$out' is a folder. OUT needs a name, such as traces/out."
 [[ $out == /* ]] || out=$PWD/$out
 ending=.prv
-if [[ $out == *.prv.gz || " ${converter_options[*]} " =~ \ (--compress|-z)\  ]]; then
+if [[ " ${converter_options[*]} " =~ \ (--compress|-z)\  ]]; then
     ending=.prv.gz
 fi
 stem=${out%.prv.gz} && stem=${stem%.prv}

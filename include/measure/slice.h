@@ -25,12 +25,20 @@ void slice_meter_note(struct slice_meter *meter, const struct record *record);
 void slice_meter_ends(const struct slice_meter *meter, int64_t *ends);
 void slice_meter_cover(struct slice_meter *meter, const int64_t *ends);
 
-/* `sizes` has an entry for each task: the size of its last copy to the host, if it has one. The
- * first gives those of this slice. The second takes, and spoils, those of the trace before it, and
- * settles the messages that the program has thus copied itself. */
-enum { SIZE_BITS = 40 };
-void slice_meter_sizes(const struct slice_meter *meter, int64_t *sizes);
-void slice_meter_look_back(struct slice_meter *meter, int64_t *sizes);
+/* The last different sizes that a task copied to its host, the latest first, and then zeros. */
+enum { RECENT_SIZE_COUNT = 16 };
+struct recent_sizes {
+    int64_t of[RECENT_SIZE_COUNT];
+};
+
+/* Makes `later` what it would be had the copies of `earlier` come before its own. */
+void recent_sizes_join(const struct recent_sizes *earlier, struct recent_sizes *later);
+
+/* `sizes` has an entry for each task. The first gives those of this slice. The second takes, and
+ * spoils, those of the trace before it, and settles the messages that the program has thus copied
+ * itself. */
+void slice_meter_sizes(const struct slice_meter *meter, struct recent_sizes *sizes);
+void slice_meter_look_back(struct slice_meter *meter, struct recent_sizes *sizes);
 
 /* `starts` has an entry for each task and way: when its first copy starts, or INT64_MAX. The first
  * gives those of this slice. The second takes, and spoils, those of the round's later slices. */

@@ -9,7 +9,12 @@ struct measuring {
     const struct team *team;
     struct team reversed;
     struct slice_meter slice;
-    int64_t *gpu_ends, *copy_sizes; /* of all earlier rounds */
+    MPI_Datatype sizes_type; /* struct recent_sizes */
+    MPI_Op join_sizes;
+
+    /* Of all earlier rounds. */
+    int64_t *gpu_ends;
+    struct recent_sizes *copy_sizes;
 };
 
 void measuring_start(struct measuring *measuring, const struct team *team,

@@ -117,7 +117,7 @@ extern const char *const SHORTFALL_KEYS[SHORTFALL_COUNT];
 /* The calls that launched a kernel or a graph. */
 struct launch_counts {
     int64_t all;
-    int64_t without_kernel; /* though a later launch of the thread has one */
+    int64_t without_kernel; /* though later work or a wait shows that it ran */
     int64_t pending;        /* without one too, but perhaps still queued when the capture ended */
 };
 

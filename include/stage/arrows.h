@@ -11,6 +11,7 @@ enum link_role {
     LINK_LAUNCH,        /* a call that should give a kernel... */
     LINK_CAPTURE_BEGIN, /* ...unless it lies between these two, and so only builds a graph */
     LINK_CAPTURE_END,
+    LINK_DEVICE_WAIT, /* a call that returns when all earlier work is done */
     LINK_KERNEL,
     LINK_MEMORY
 };

@@ -2,6 +2,8 @@
 
 #include "encoding/memory_kinds.h"
 
+#include <string.h>
+
 enum item_kind { ITEM_KERNEL, ITEM_COPY, ITEM_OTHER_WORK, ITEM_MESSAGE, ITEM_SETTLED };
 
 struct slice_item {
@@ -29,7 +31,7 @@ void slice_meter_init(struct slice_meter *meter, struct measures *measures)
 /* A damaged one would overflow the sums. */
 static int64_t bounded_size(int64_t size)
 {
-    return LESSER(GREATER(size, 0), (INT64_C(1) << SIZE_BITS) - 1);
+    return LESSER(GREATER(size, 0), (INT64_C(1) << 40) - 1);
 }
 
 static struct traffic *traffic_of(const struct slice_meter *meter, const struct slice_item *message)
@@ -84,11 +86,17 @@ static void note_work(struct slice_meter *meter, const struct record *record,
     array_push(&meter->items, work);
 }
 
+/* A graph that was traced as a whole does not show when the GPU worked. */
+static bool is_timed_work(enum category category)
+{
+    return (SET_OF(category) & GPU_WORK) != 0 && category != CATEGORY_GRAPHS;
+}
+
 void slice_meter_note(struct slice_meter *meter, const struct record *record)
 {
     if (record->kind == RECORD_MESSAGE)
         note_message(meter, record);
-    else if (record->kind == RECORD_BEGIN && meter->layout_kinds[record->layout] <= CATEGORY_COPIES)
+    else if (record->kind == RECORD_BEGIN && is_timed_work(meter->layout_kinds[record->layout]))
         note_work(meter, record, meter->layout_kinds[record->layout]);
 }
 
@@ -120,24 +128,46 @@ void slice_meter_cover(struct slice_meter *meter, const int64_t *ends)
     }
 }
 
-static void note_size(const struct slice_item *item, int64_t *sizes)
+/* The place of that size, or else the first free one, or else the last. */
+static size_t place_of(const struct recent_sizes *sizes, int64_t size)
 {
-    if (item->kind == ITEM_COPY && item->way == COPY_TO_HOST && item->size > 0)
-        sizes[item->task] = item->size;
+    size_t place = 0;
+    while (place < RECENT_SIZE_COUNT - 1 && sizes->of[place] != size && sizes->of[place] != 0)
+        place++;
+    return place;
 }
 
-void slice_meter_sizes(const struct slice_meter *meter, int64_t *sizes)
+void recent_sizes_join(const struct recent_sizes *earlier, struct recent_sizes *later)
+{
+    for (size_t i = 0; i < RECENT_SIZE_COUNT && earlier->of[i] != 0; i++) {
+        int64_t *place = &later->of[place_of(later, earlier->of[i])];
+        *place = *place == 0 ? earlier->of[i] : *place;
+    }
+}
+
+static void note_size(const struct slice_item *item, struct recent_sizes *sizes)
+{
+    if (item->kind != ITEM_COPY || item->way != COPY_TO_HOST || item->size == 0)
+        return;
+    struct recent_sizes *own = &sizes[item->task];
+    memmove(&own->of[1], &own->of[0], place_of(own, item->size) * sizeof own->of[0]);
+    own->of[0] = item->size;
+}
+
+void slice_meter_sizes(const struct slice_meter *meter, struct recent_sizes *sizes)
 {
     for (size_t i = 0; i < meter->items.count; i++)
         note_size(&meter->items.items[i], sizes);
 }
 
-void slice_meter_look_back(struct slice_meter *meter, int64_t *sizes)
+void slice_meter_look_back(struct slice_meter *meter, struct recent_sizes *sizes)
 {
     for (size_t i = 0; i < meter->items.count; i++) {
         struct slice_item *item = &meter->items.items[i];
         note_size(item, sizes);
-        if (item->kind == ITEM_MESSAGE && item->size > 0 && item->size == sizes[item->task]) {
+        const struct recent_sizes *own = &sizes[item->task];
+        if (item->kind == ITEM_MESSAGE && item->size > 0 &&
+            own->of[place_of(own, item->size)] == item->size) {
             traffic_of(meter, item)->with_gpu_copy++;
             item->kind = ITEM_SETTLED;
         }

@@ -1,5 +1,13 @@
 #include "merge/measuring.h"
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature */
+static void join_sizes(void *earlier, void *later, int *count, MPI_Datatype *type)
+{
+    (void)type;
+    for (int i = 0; i < *count; i++)
+        recent_sizes_join((struct recent_sizes *)earlier + i, (struct recent_sizes *)later + i);
+}
+
 void measuring_start(struct measuring *measuring, const struct team *team,
                      struct measures *measures)
 {
@@ -9,8 +17,11 @@ void measuring_start(struct measuring *measuring, const struct team *team,
         .team = team,
         .reversed = team_of(reversed),
         .gpu_ends = memory_zeroed(2 * measures->job->gpus.count, sizeof(int64_t)),
-        .copy_sizes = memory_zeroed(measures->job->tasks.count, sizeof(int64_t)),
+        .copy_sizes = memory_zeroed(measures->job->tasks.count, sizeof(struct recent_sizes)),
     };
+    MPI_Type_contiguous(RECENT_SIZE_COUNT, MPI_INT64_T, &measuring->sizes_type);
+    MPI_Type_commit(&measuring->sizes_type);
+    MPI_Op_create(join_sizes, /* commutes */ false, &measuring->join_sizes);
     slice_meter_init(&measuring->slice, measures);
 }
 
@@ -39,23 +50,27 @@ static void cover_gpus(struct measuring *measuring)
     free(ends);
 }
 
-/* With the rank in the bits above a size, the greatest is the last. */
 static void look_back_from_messages(struct measuring *measuring)
 {
-    const int64_t one_rank = INT64_C(1) << SIZE_BITS;
+    const struct team *team = measuring->team;
     size_t count = measuring->slice.measures->job->tasks.count;
-    int64_t *sizes = memory_zeroed(count, sizeof *sizes);
-    slice_meter_sizes(&measuring->slice, sizes);
-    for (size_t i = 0; i < count; i++)
-        sizes[i] += sizes[i] > 0 ? measuring->team->rank * one_rank : 0;
-    sizes = extremes(measuring->team, MPI_MAX, 0, sizes, count);
-    for (size_t i = 0; i < count; i++) {
-        int64_t *earlier = &measuring->copy_sizes[i];
-        sizes[i] = sizes[i] > 0 ? sizes[i] % one_rank : *earlier;
-        *earlier = sizes[count + i] > 0 ? sizes[count + i] % one_rank : *earlier;
-    }
-    slice_meter_look_back(&measuring->slice, sizes);
-    free(sizes);
+    struct recent_sizes *own = memory_zeroed(count, sizeof *own);
+    struct recent_sizes *before = memory_zeroed(count, sizeof *before);
+    slice_meter_sizes(&measuring->slice, own);
+    for (size_t i = 0; team_leads(team) && i < count; i++)
+        recent_sizes_join(&measuring->copy_sizes[i], &own[i]);
+
+    MPI_Request request;
+    MPI_Iexscan(own, before, (int)count, measuring->sizes_type, measuring->join_sizes,
+                team->communicator, &request);
+    team_wait(&request);
+    /* Only the earlier rounds precede the first rank. */
+    slice_meter_look_back(&measuring->slice, team_leads(team) ? measuring->copy_sizes : before);
+    MPI_Iallreduce(own, measuring->copy_sizes, (int)count, measuring->sizes_type,
+                   measuring->join_sizes, team->communicator, &request);
+    team_wait(&request);
+    free(before);
+    free(own);
 }
 
 static void follow_messages(struct measuring *measuring, int64_t last_time)
@@ -174,6 +189,8 @@ int measuring_finish(struct measuring *measuring, struct error *error)
 void measuring_free(struct measuring *measuring)
 {
     MPI_Comm_free(&measuring->reversed.communicator);
+    MPI_Op_free(&measuring->join_sizes);
+    MPI_Type_free(&measuring->sizes_type);
     slice_meter_free(&measuring->slice);
     free(measuring->gpu_ends);
     free(measuring->copy_sizes);

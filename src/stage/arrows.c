@@ -1,5 +1,7 @@
 #include "stage/arrows.h"
 
+#include "stage/launches.h"
+
 struct side {
     struct link link;
     uint32_t process, row;
@@ -15,7 +17,7 @@ struct join {
     struct arrows *arrows;
     struct side call; /* the latest; its correlation is 0 before the first */
     bool awaits_kernel;
-    int64_t *unanswered; /* per row: its launches since the last one that has a kernel */
+    struct launch_audit audit;
 };
 
 void arrows_init(struct arrows *arrows, struct report *report, struct scratch scratch,
@@ -66,16 +68,10 @@ static void take_call(struct join *join, const struct side *call)
 {
     join->call = *call;
     join->awaits_kernel = call->link.role == LINK_LAUNCH;
-    join->arrows->report->launches.all += join->awaits_kernel;
-    join->unanswered[call->row] += join->awaits_kernel;
-}
-
-/* The thread's earlier launches that are still unanswered were not cut off by the capture's end. */
-static void answer_launch(struct join *join)
-{
-    join->arrows->report->launches.without_kernel += join->unanswered[join->call.row] - 1;
-    join->unanswered[join->call.row] = 0;
-    join->awaits_kernel = false;
+    if (join->awaits_kernel)
+        launch_audit_launch(&join->audit, call->row);
+    else if (call->link.role == LINK_DEVICE_WAIT)
+        launch_audit_wait(&join->audit, call->row);
 }
 
 static int join_side(void *context, const void *item)
@@ -96,7 +92,8 @@ static int join_side(void *context, const void *item)
         return 0;
     }
     if (join->awaits_kernel)
-        answer_launch(join);
+        launch_audit_answer(&join->audit, join->call.row, side->row);
+    join->awaits_kernel = false;
 
     struct arrow *arrow = sorter_add(join->arrows->joined,
                                      (struct key){join->call.start, side->start}, sizeof *arrow);
@@ -126,12 +123,9 @@ static int stage_arrow(void *stage, const void *item)
 int arrows_stage(struct arrows *arrows, struct stage_writer *stage)
 {
     struct report *report = arrows->report;
-    struct join join = {.arrows = arrows,
-                        .unanswered = memory_zeroed(report->rows.count, sizeof(int64_t))};
+    struct join join = {.arrows = arrows, .audit = launch_audit_start(report->rows.count)};
     int result = sorter_drain(arrows->sides, join_side, &join);
-    for (size_t i = 0; i < report->rows.count; i++)
-        report->launches.pending += join.unanswered[i];
-    free(join.unanswered);
+    report->launches = launch_audit_finish(&join.audit);
     if (result < 0)
         return -1;
     sorter_destroy(arrows->sides);

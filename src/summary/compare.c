@@ -1,5 +1,6 @@
 #include "summary/compare.h"
 
+#include "encoding/diagnostics.h"
 #include "measure/measures.h"
 #include "summary/amounts.h"
 #include "summary/json.h"
@@ -164,31 +165,74 @@ static bool is_cut_short(const json_t *summary)
     return cut;
 }
 
-/* B's less A's. */
+static bool shows_loss(const json_t *summary)
+{
+    const json_t *completeness = json_object_get(summary, "completeness");
+    const json_t *worst = json_array_get(json_object_get(completeness, "diagnostics"), 0);
+    return amount_at(completeness, "launches_without_kernel") > 0 ||
+           strcmp(text_at(worst, "kind"), DIAGNOSIS_KEYS[DIAGNOSIS_LOSS]) == 0;
+}
+
+/* The counts are B's less A's. */
 struct changes {
-    bool kernels;
-    int64_t launches, unanswered;
+    bool kernels_differ;
+    int64_t kernels, launches, lost, pending;
 };
+
+/* For runs that have as many launches without a kernel. */
+static const char *verdict_on_program(json_t *const *runs, struct changes changes)
+{
+    if (shows_loss(runs[A]) || shows_loss(runs[B]))
+        return "the kernels differ, but events were lost too, calls perhaps among them, so the "
+               "cause\n"
+               "is unknown. See the warnings of both conversions, and record again.";
+    if (changes.launches != 0)
+        return "the program changed. The launches differ too, so the runs really differed.";
+    return changes.kernels == 0
+               ? "the program changed. The same number of launches started other kernels."
+               : "every launch has a kernel, but graphs have more in one run. Either the graphs "
+                 "or\n"
+                 "--cuda-graph-trace changed, or some of their kernels were lost.";
+}
 
 static const char *verdict_of(json_t *const *runs, struct changes changes)
 {
-    if (!changes.kernels && changes.unanswered == 0)
+    int64_t unanswered = changes.lost + changes.pending;
+    if (!changes.kernels_differ && unanswered == 0)
         return "no kernel's count differs.";
     if (!both_have_launches(runs))
         return "the kernels differ, but a summary does not count the launches, so the cause is\n"
                "unknown. Convert both runs again, with their CUDA calls.";
     if (is_cut_short(runs[A]) || is_cut_short(runs[B]))
         return "the kernels differ, but cuts have removed some. Compare whole conversions.";
-    if (changes.unanswered == 0)
-        return changes.launches != 0
-                   ? "the program changed. The launches differ too, so the runs really differed."
-                   : "the program changed. The same number of launches started other kernels.";
+    if (unanswered == 0)
+        return verdict_on_program(runs, changes);
     if (changes.launches != 0)
         return "both. The launches differ, so the runs really differed; and one run has more\n"
                "launches without a kernel, which were lost or had not run when its capture ended.";
-    return changes.unanswered > 0
+    if (changes.lost == 0)
+        return unanswered > 0 ? "events were lost in B, or its capture ended before they ran. The "
+                                "launches are the same."
+                              : "events were lost in A, or its capture ended before they ran. The "
+                                "launches are the same.";
+    return unanswered > 0
                ? "events were lost in B. The launches are the same, and only the kernels differ."
                : "events were lost in A. The launches are the same, and only the kernels differ.";
+}
+
+static bool is_launched(enum category category)
+{
+    return category == CATEGORY_KERNELS || category == CATEGORY_NCCL_KERNELS ||
+           category == CATEGORY_GRAPHS;
+}
+
+/* What is on the host may not have been traced or translated, and then its totals say all. */
+static bool is_comparable(json_t *const *runs, enum category category)
+{
+    const char *key = CATEGORIES[category].key;
+    return (SET_OF(category) & GPU_WORK) != 0 ||
+           (amount_at(json_object_get(runs[A], "events"), key) > 0 &&
+            amount_at(json_object_get(runs[B], "events"), key) > 0);
 }
 
 static void put_comparison(struct buffer *out, json_t *const *runs)
@@ -198,20 +242,21 @@ static void put_comparison(struct buffer *out, json_t *const *runs)
     for (enum category category = 0; (int)category < PROFILED_COUNT; category++) {
         char *label = format_string("%ss", CATEGORIES[category].noun);
         int64_t change = put_totals(out, runs, "events", CATEGORIES[category].key, label);
-        changes.kernels |= change != 0 && category <= CATEGORY_NCCL_KERNELS;
+        changes.kernels += is_launched(category) ? change : 0;
+        changes.kernels_differ |= is_launched(category) && change != 0;
         free(label);
     }
     if (both_have_launches(runs)) {
         changes.launches = put_totals(out, runs, "completeness", "launches", "launches");
-        int64_t lost = put_totals(out, runs, "completeness", "launches_without_kernel",
+        changes.lost = put_totals(out, runs, "completeness", "launches_without_kernel",
                                   "launches without a kernel");
-        int64_t pending = put_totals(out, runs, "completeness", "launches_pending",
+        changes.pending = put_totals(out, runs, "completeness", "launches_pending",
                                      "last launches without a kernel");
-        changes.unanswered = lost + pending;
     }
-    for (enum category category = 0; (int)category < PROFILED_COUNT; category++)
-        changes.kernels |=
-            put_differences(out, runs, category) && category <= CATEGORY_NCCL_KERNELS;
+    for (enum category category = 0; (int)category < PROFILED_COUNT; category++) {
+        if (is_comparable(runs, category))
+            changes.kernels_differ |= put_differences(out, runs, category) && is_launched(category);
+    }
     buffer_printf(out, "\nVerdict: %s\n", verdict_of(runs, changes));
 }
 

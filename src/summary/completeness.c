@@ -4,7 +4,7 @@
 #include "summary/answers.h"
 #include "summary/json.h"
 
-enum { MOST_NAMED_TASKS = 16 };
+enum { MOST_NAMED_TASKS = 16, FEWEST_PEERS = 3 };
 
 /* The same diagnostic, but for its numbers, in any reports. */
 struct diagnostic_group {
@@ -123,8 +123,12 @@ static void describe_unusual(json_t *array, const struct measures *measures, enu
         if (is_peer(&job->tasks.items[i]))
             array_push(&counts, measures->tasks[i].of[category]);
     }
+    if (counts.count < FEWEST_PEERS) {
+        array_free(&counts);
+        return;
+    }
     array_sort(&counts, compare_counts);
-    int64_t usual = counts.count > 0 ? counts.items[counts.count / 2] : 0;
+    int64_t usual = counts.items[counts.count / 2];
     size_t agreeing = 0;
     for (size_t i = 0; i < counts.count; i++)
         agreeing += counts.items[i] == usual;

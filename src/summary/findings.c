@@ -126,32 +126,42 @@ static void put_unusual(struct buffer *out, const json_t *unusual)
     }
 }
 
-static void put_losses(struct buffer *out, const json_t *completeness)
+/* NULL if the only sign of loss is launches that may have been queued. */
+static const char *loss_of(const json_t *completeness)
 {
     const char *worst =
         text_at(json_array_get(json_object_get(completeness, "diagnostics"), 0), "kind");
-    buffer_printf(out, "  Lost:    ");
     if (strcmp(worst, DIAGNOSIS_KEYS[DIAGNOSIS_LOSS]) == 0 ||
         amount_at(completeness, "launches_without_kernel") > 0)
-        buffer_printf(out, "some events: see the warnings\n");
-    else if (strcmp(worst, DIAGNOSIS_KEYS[DIAGNOSIS_POSSIBLE_LOSS]) == 0)
-        buffer_printf(
-            out, "nsys says that events might be missing, as it often does of whole recordings\n");
-    else
-        buffer_printf(out, "no loss is reported\n");
+        return "some events: see the warnings";
+    if (strcmp(worst, DIAGNOSIS_KEYS[DIAGNOSIS_POSSIBLE_LOSS]) == 0)
+        return "nsys says that events might be missing, as it often does of whole recordings";
+    if (amount_at(completeness, "launches_pending") > 0)
+        return NULL;
+    return json_is_integer(json_object_get(completeness, "launches"))
+               ? "no loss is reported"
+               : "no loss is reported; there are no CUDA calls to check for missing kernels";
+}
 
-    const char *heading = "";
+static void put_losses(struct buffer *out, const json_t *completeness)
+{
+    const char *heading = "Lost:";
+    const char *loss = loss_of(completeness);
+    if (loss != NULL) {
+        start_line(out, &heading);
+        buffer_printf(out, "%s\n", loss);
+    }
     if (amount_at(completeness, "launches_pending") > 0) {
         start_line(out, &heading);
-        buffer_printf(out, "no kernel for the last ");
+        buffer_printf(out, "no kernel for ");
         put_grouped(out, amount_at(completeness, "launches_pending"));
-        buffer_printf(out, " of the launches: the capture may have ended before they ran\n");
+        buffer_printf(out, " of the last launches: lost, or still queued when the capture ended\n");
     }
     const json_t *unusual = json_array_get(json_object_get(completeness, "unusual_counts"), 0);
     if (unusual != NULL) {
         start_line(out, &heading);
         put_unusual(out, unusual);
-        buffer_printf(out, "\n");
+        buffer_printf(out, "; often by design\n");
     }
 }
 

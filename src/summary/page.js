@@ -202,12 +202,15 @@ function losses() {
     own.examples.slice(0, 4).map(({ rank, count }) => `rank ${rank} has ${number(count)}`).join(", ") +
     (own.ranks > 4 ? `, and ${number(own.ranks - 4)} more differ.` : ".");
   const lacking = found.launches_without_kernel + found.launches_pending;
+  const ofLaunches = (count) => `${number(count)} of ${number(found.launches)} launches`;
   return section("Were events lost?", "half",
     list([
-      ...said("loss").length > 0 ? said("loss").map((text) => `Lost: ${text}`) : ["No loss is reported."],
-      ...found.launches ? [lacking === 0 ? `Each of ${number(found.launches)} launches has its kernel.`
-        : `${number(lacking)} of ${number(found.launches)} launches have no kernel; ` +
-          `${number(found.launches_pending)} of them are the last of their threads.`] : [],
+      ...said("loss").map((text) => `Lost: ${text}`),
+      ...found.launches_without_kernel ? [`Lost: the kernels of ${ofLaunches(found.launches_without_kernel)}.`] : [],
+      ...found.launches_pending
+        ? [`Lost, or still queued when the capture ended: the kernels of ${ofLaunches(found.launches_pending)}.`] : [],
+      ...said("loss").length + lacking === 0 ? ["No loss is reported."] : [],
+      ...found.launches && lacking === 0 ? [`Each of ${number(found.launches)} launches has its kernel.`] : [],
       ...said("possible_loss").map((text) => `Often harmless: ${text}`),
       ...found.unusual_counts.map(unusual),
     ]),

@@ -8,22 +8,33 @@ static const char ADVICE[] =
     "traffic. "
     "UCX_IB_GPU_DIRECT_RDMA=no brings the copies back, and costs bandwidth and latency.";
 
+/* Cuts in time and by rank take the messages away with their copies. */
+static bool has_lost_copies_to_cut(const struct job *job)
+{
+    for (size_t i = 0; i < job->reports.count; i++) {
+        if (job->reports.items[i].cut[CUT_DURATION][CATEGORY_COPIES] > 0)
+            return true;
+    }
+    return false;
+}
+
 json_t *traffic_describe(const struct measures *measures)
 {
     static const char *const KEYS[REACH_COUNT] = {
         [INSIDE_NODES] = "inside_nodes", [BETWEEN_NODES] = "between_nodes"};
-    bool has_gpus = (measures->job->present & GPU_WORK) != 0;
+    bool knows_copies =
+        (measures->job->present & GPU_WORK) != 0 && !has_lost_copies_to_cut(measures->job);
     json_t *json = json_object();
     for (size_t i = 0; i < REACH_COUNT; i++) {
         json_t *item = add_object(json, KEYS[i]);
         set_integer(item, "messages", measures->traffic[i].messages);
         set_integer(item, "bytes", measures->traffic[i].bytes);
-        set_optional(item, "with_gpu_copy", measures->traffic[i].with_gpu_copy, has_gpus);
+        set_optional(item, "with_gpu_copy", measures->traffic[i].with_gpu_copy, knows_copies);
     }
     /* Some meet a copy by chance. */
     const struct traffic *between = &measures->traffic[BETWEEN_NODES];
     bool lacks_copies =
-        has_gpus && between->bytes > 0 && 2 * between->with_gpu_copy < between->messages;
+        knows_copies && between->bytes > 0 && 2 * between->with_gpu_copy < between->messages;
     set_text(json, "advice", lacks_copies ? ADVICE : NULL);
     return json;
 }

@@ -60,6 +60,9 @@ static enum link_role role_of(struct calls *calls, int64_t name_id)
         known->role = LINK_CAPTURE_BEGIN;
     else if (strstr(name, "StreamEndCapture") != NULL)
         known->role = LINK_CAPTURE_END;
+    else if (strstr(name, "DeviceSynchronize") != NULL || strstr(name, "CtxSynchronize") != NULL ||
+             strstr(name, "ThreadSynchronize") != NULL)
+        known->role = LINK_DEVICE_WAIT;
     return known->role;
 }
 

@@ -6,6 +6,8 @@ import pytest
 
 from exports import Export
 
+DROPPED = "Number of incomplete CUPTI events dropped: 2."
+
 
 def launching(names, lost=(), **process):
     export = Export(**process)
@@ -25,7 +27,25 @@ def test_launches_without_a_kernel(convert):
     trace = convert(launching("k" * 10, lost={2, 3, 4, 8, 9}))
     assert launches(trace) == [10, 3, 2]
     assert "input1.sqlite: no kernel is recorded for 3 of the launches" in convert.result.stderr
-    assert "no kernel for the last 2 of the launches" in convert.result.stdout
+    assert "no kernel for 2 of the last launches" in convert.result.stdout
+
+
+def test_a_wait_for_the_device_proves_that_the_last_launches_ran(convert):
+    export = launching("kkk", lost={1, 2})
+    assert launches(convert(export)) == [3, 0, 2] and "no loss" not in convert.result.stdout
+    assert launches(convert(export.call(400, 500, "cudaDeviceSynchronize_v3020", 4))) == [3, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("streams", "lost", "wanted"),
+    [("1212121", {3, 5}, [0, 2]), ("1212121", {3}, [1, 0]), ("2" + "1" * 5000, {9}, [1, 0])],
+    ids=["one lags", "both went on", "one is out of use"],
+)
+def test_work_is_in_order_only_within_a_stream(convert, streams, lost, wanted):
+    export = launching(streams, lost)
+    for kernel in export.tables["CUPTI_ACTIVITY_KIND_KERNEL"]:
+        kernel["streamId"] = int(streams[kernel["correlationId"] - 1])
+    assert launches(convert(export))[1:] == wanted
 
 
 def test_launches_that_should_give_no_kernel(convert):
@@ -37,6 +57,7 @@ def test_launches_that_should_give_no_kernel(convert):
     assert launches(convert(export)) == [1, 0, 0]
     assert convert.result.stderr == "" and "no loss is reported" in convert.result.stdout
     assert launches(convert("-t", "cuda_gpu_trace", export)) == [None] * 3
+    assert "no CUDA calls to check" in convert.result.stdout
 
 
 def test_diagnostics_are_grouped_and_losses_set_apart(convert):
@@ -63,7 +84,12 @@ def test_diagnostics_are_grouped_and_losses_set_apart(convert):
 
 @pytest.mark.parametrize(
     ("counts", "unusual"),
-    [([50, 50, 49, 50], {2: 49}), ([50, 52, 48, 30], {3: 30}), ([50, 52, 48, 47], {})],
+    [
+        ([50, 50, 49, 50], {2: 49}),
+        ([50, 52, 48, 30], {3: 30}),
+        ([50, 52, 48, 47], {}),
+        ([9, 50], {}),
+    ],
 )
 def test_ranks_whose_counts_differ_from_their_peers(convert, counts, unusual):
     ranks = [launching("k" * n, pid=100 + rank, rank=rank) for rank, n in enumerate(counts)]
@@ -85,8 +111,13 @@ def compared(convert, first, second, *options):
     ("second", "verdict"),
     [
         (launching("aabbcc"), "no kernel's count differs"),
-        (launching("aabbcc", lost={2}), "events were lost in B"),
-        (launching("aabbcc", lost={5}), "events were lost in B"),
+        (launching("aabbcc", lost={2}), "events were lost in B. "),
+        (launching("aabbcc", lost={5}), "events were lost in B, or its capture ended"),
+        (launching("aabbcc").kernel(570, 580, "c", correlation=6), "every launch has a kernel"),
+        (
+            launching("aabcc").add("DIAGNOSTIC_EVENT", timestamp=1, severity=2, text=DROPPED),
+            "the kernels differ, but events were lost too",
+        ),
         (launching("aabcc"), "the program changed. The launches differ too"),
         (launching("aabccc"), "the program changed. The same number of launches"),
         (launching("aabbccc", lost={1}), "both."),
@@ -94,6 +125,11 @@ def compared(convert, first, second, *options):
 )
 def test_verdicts(convert, second, verdict):
     assert f"Verdict: {verdict}" in " ".join(compared(convert, launching("aabbcc"), second))
+
+
+def test_equal_losses_are_not_taken_for_a_changed_program(convert):
+    lines = compared(convert, launching("abc", lost={0}), launching("abc", lost={1}))
+    assert "events were lost too" in " ".join(lines)
 
 
 def test_what_differs_is_listed_and_nothing_else(convert):

@@ -50,6 +50,13 @@ def test_names_stay_text(convert):
     assert page.tags.count("script") == 2 and not {"b", "i", "img"} & set(page.tags)
 
 
+def test_lost_kernels_are_shown(convert):
+    export = Export().call(0, 5, correlation=1).call(10, 15, correlation=2)
+    convert("--report", export.kernel(20, 30, correlation=2))
+    texts = Drawn(convert.folder / "out.html").texts
+    assert "Lost: the kernels of 1 of 2 launches." in texts and "No loss is reported." not in texts
+
+
 def test_the_example_has_every_part(convert, example):
     efficiency = convert("--report", *example).summary["efficiency"]
     assert "  Page:    out.html\n" in convert.result.stdout

@@ -57,6 +57,23 @@ def test_which_copy_is_beside_a_message_between_nodes(convert, rank, start, size
     assert (traffic["advice"] is None) == beside
 
 
+def test_faces_that_are_all_copied_before_any_is_sent(convert):
+    ranks = job("a", "b")
+    for face, size in enumerate([SIZE, 2 * SIZE, 3 * SIZE]):
+        ranks[0].copy(10 + 10 * face, 15 + 10 * face, size, TO_HOST)
+    send(ranks, 0, 1, 100, 200)
+    assert convert(*ranks).summary["traffic"]["between_nodes"]["with_gpu_copy"] == 1
+
+
+def test_copies_that_were_cut_give_no_advice(convert):
+    ranks = job("a", "b")
+    send(ranks, 0, 1, 100, 200)
+    ranks[0].kernel(10, 50).copy(110, 112, SIZE, TO_HOST)
+    traffic = convert("--min-duration=4ns", *ranks).summary["traffic"]
+    assert traffic["between_nodes"] == {"messages": 1, "bytes": SIZE, "with_gpu_copy": None}
+    assert traffic["advice"] is None
+
+
 @pytest.mark.parametrize("converters", [1, 4])
 def test_copies_are_found_across_slices_and_rounds(convert, converters):
     chance, ranks = random.Random(2), job("a", "b")
@@ -65,7 +82,8 @@ def test_copies_are_found_across_slices_and_rounds(convert, converters):
         send(ranks, 0, 1, start, end, tag)
     into = [100 * chance.randrange(1200) + 10 for _ in range(5)]
     out = {
-        100 * i + 50: chance.choice([SIZE, 1, 1]) for i in sorted(chance.sample(range(1200), 12))
+        100 * i + 50: chance.choice([SIZE, *range(1, 60)])
+        for i in sorted(chance.sample(range(600), 200))
     }
     for start in into:
         ranks[1].copy(start, start + 1, 1, TO_DEVICE)
@@ -74,7 +92,8 @@ def test_copies_are_found_across_slices_and_rounds(convert, converters):
 
     def is_beside(start, end):
         earlier = [size for at, size in out.items() if at < start]
-        return earlier[-1:] == [SIZE] or any(start < at <= end for at in [*into, *out])
+        recent = list(dict.fromkeys(reversed(earlier)))[:16]
+        return SIZE in recent or any(start < at <= end for at in [*into, *out])
 
     trace = convert("--clock=wall", "--memory=64K", *ranks, ranks=converters)
     wanted = sum(is_beside(m.logical_send - 1, m.physical_receive - 1) for m in trace.messages)

@@ -1,0 +1,26 @@
+/* Tells the launches whose kernel was lost from those that may still have been queued when the
+ * capture ended. Threads and streams are rows of the report; calls come in their order. */
+#ifndef NSYS2PRV_STAGE_LAUNCHES_H
+#define NSYS2PRV_STAGE_LAUNCHES_H
+
+#include "report/report.h"
+
+struct launch_audit {
+    struct launch_row *rows;
+    size_t row_count;
+};
+
+struct launch_audit launch_audit_start(size_t row_count);
+
+void launch_audit_launch(struct launch_audit *audit, uint32_t thread);
+
+/* The thread's latest launch has work on that stream. Once for each launch. */
+void launch_audit_answer(struct launch_audit *audit, uint32_t thread, uint32_t stream);
+
+/* The thread has waited until its device was idle. */
+void launch_audit_wait(struct launch_audit *audit, uint32_t thread);
+
+/* Frees the audit. */
+struct launch_counts launch_audit_finish(struct launch_audit *audit);
+
+#endif
