@@ -147,9 +147,8 @@ json_t *efficiency_describe(const struct measures *measures)
     json_object_set_new(json, "whole_trace", describe_stretch(measures, STRETCH_WHOLE));
     json_t *caveats = add_array(json, "caveats");
     if (job_has_events(measures->job, CATEGORY_MPI_CALLS))
-        json_array_append_new(caveats,
-                              json_string("MPI time that is not recorded (with nsys: polling, "
-                                          "neighbour collectives) counts as useful."));
+        json_array_append_new(caveats, json_string("MPI time that is not recorded (polling, "
+                                                   "neighbour collectives) counts as useful."));
     if (job_has_events(measures->job, CATEGORY_GRAPHS))
         json_array_append_new(
             caveats,

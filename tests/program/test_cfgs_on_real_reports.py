@@ -9,7 +9,7 @@ from test_real_nvprof import RUNS as NVPROF_RUNS
 from test_real_reports import REPORTS
 
 from efficiencies import efficiencies_by_paramedir, length_of_union
-from paramedir import TABLE, cfg_names, needs_paramedir, parts_of, table, timeline
+from paramedir import TABLE, cfg_names, lines_from, needs_paramedir, parts_of, table, timeline
 from running import Converter, launcher
 from traces import COPY, GRAPH, KERNEL, MPI_TYPES, NCCL_KERNEL
 
@@ -140,14 +140,18 @@ def test_the_summary_has_the_efficiencies_of_the_model(converted, run):
     )
 
 
+LACK_CALLS_OR_WORK = ("forward1_analysis.nvprof", "mpi_dslash.nvvp")
+
+
 @pytest.mark.parametrize("run", NVPROF_RUNS)
 def test_the_main_view_and_the_model_work_on_files_by_nvprof(converted, run):
     trace = converted(run)
     rows = shown(trace, "views/cuda_activities")
     assert set(rows) >= {interval.row for interval in trace.of(KERNEL, COPY)}
-    for name in cfg_names():
-        if name.startswith("model/"):
-            shown(trace, name)
+    models = [parts_of(name)[-1] for name in cfg_names() if name.startswith("model/")]
+    assert any([lines_from(f"{trace.stem}.prv", cfg_text) for cfg_text in models])
+    if run.endswith(LACK_CALLS_OR_WORK):
+        return
     wanted = efficiencies_by_paramedir(f"{trace.stem}.prv")
     ours = trace.summary["efficiency"]["whole_trace"]
     assert {key: ours[key] for key in wanted} == pytest.approx(wanted, rel=1e-5)

@@ -42,7 +42,9 @@ def test_a_damaged_export(refuses, convert, damage):
     content = path.read_bytes()
     path.write_bytes(content[:-8192] + (b"" if damage == "truncated" else b"\xff" * 8192))
     refuses(
-        INPUT, ["input1.sqlite: this SQLite export is damaged", "Export the report again"], path
+        INPUT,
+        ["input1.sqlite: this SQLite export is damaged", "give the .nsys-rep file itself"],
+        path,
     )
 
 

@@ -20,6 +20,7 @@ def add_machine(export):
     export.add("META_DATA_EXPORT", name="EXPORT_CONFIG_TIME_SHIFT", value="0")
     export.add("EXPORT_META_DATA", name="EXPORT_SCHEMA_VERSION_MAJOR", value="2")
     export.add("NVTX_PAYLOAD_SCHEMA_ENTRIES", domainId=1, type=20, name="time")
+    export.add("DIAGNOSTIC_EVENT", timestamp=1, severity=2, text="Cannot load '/lib/a.so' 3 times")
     export.nic(3, "mlx5_0", 77).domain(1, "solver").nvtx(0, None, "worker", kind=39)
     export.nvtx(0, None, "io", kind=33, domain=1, category=2)
     system_start = export.tables["TARGET_INFO_SESSION_START_TIME"][0]["systemClockNs"]
