@@ -55,7 +55,8 @@ int MPI_File_write_at_all(MPI_File fh, MPI_Offset offset, const void *buf, int c
         raise(SIGKILL);
     char *bytes = malloc((size_t)count);
     memcpy(bytes, buf, (size_t)count);
-    bytes[count / 2] ^= (char)is_fault("damaged");
+    if (is_fault("damaged"))
+        bytes[count / 2] ^= 1;
     int result =
         PMPI_File_write_at_all(fh, offset, bytes, is_fault("lost") ? 0 : count, datatype, status);
     if (is_fault("lost"))
