@@ -6,4 +6,7 @@
 
 void findings_format(const json_t *summary, struct buffer *out);
 
+/* Whether events were certainly lost. */
+bool findings_show_loss(const json_t *summary);
+
 #endif

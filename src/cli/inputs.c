@@ -18,15 +18,16 @@ static bool is_file(const char *path)
 
 static bool is_input(const struct paths *paths, const char *path)
 {
-    return input_is_likely(path) || (paths->nvprof_names != NULL &&
-                                     identity_fits(paths->nvprof_names, path) && is_file(path));
+    bool fits = paths->nvprof_names != NULL && identity_fits(paths->nvprof_names, path);
+    return (fits && is_file(path)) || input_is_likely(path);
 }
 
-static void note_passed_over(struct buffer *notes, const char *path, size_t count)
+/* Takes over `note`, which is of the first of so many files. */
+static void note_passed_over(struct buffer *notes, char *note, size_t count)
 {
-    text_append_clean(notes, path, strlen(path));
-    buffer_printf(notes, " is no recording, and is not read");
+    text_append_clean(notes, note, strlen(note));
     buffer_printf(notes, count > 1 ? "; likewise %zu more.\n" : ".\n", count - 1);
+    free(note);
 }
 
 /* Where recordings have no known ending, a ruined one looks like any other file. */
@@ -53,7 +54,9 @@ static bool add_folder(struct paths *paths, const char *folder)
     }
     free(entries);
     if (lacks_endings && paths->nvprof_names == NULL && others.list.count > 0)
-        note_passed_over(paths->notes, others.list.items[0], others.list.count);
+        note_passed_over(paths->notes,
+                         format_string("%s is no recording, and is not read", others.list.items[0]),
+                         others.list.count);
     paths_free(&others);
     return paths->list.count > before;
 }
@@ -142,6 +145,7 @@ void inputs_drop_twins(struct paths *paths, struct nsys *nsys)
 
     bool *dropped = memory_zeroed(paths->list.count, sizeof *dropped);
     size_t drop_count = 0;
+    char *note = NULL;
     for (size_t i = 0; i < paths->list.count; i++) {
         bool may_be_twin = text_ends_with(all[i], ".sqlite") || text_ends_with(all[i], ".qdstrm");
         uint32_t stem = may_be_twin ? dictionary_find(&stems, all[i], stem_size(all[i])) : NO_INDEX;
@@ -150,16 +154,12 @@ void inputs_drop_twins(struct paths *paths, struct nsys *nsys)
         size_t report = report_of[stem];
         size_t loser = is_better_than_report(all[i], all[report], nsys) ? report : i;
         dropped[loser] = true;
-        if (drop_count++ == 0) {
-            char *note = format_string("%s is not read, as %s stands for the same recording",
-                                       all[loser], all[loser == i ? report : i]);
-            text_append_clean(paths->notes, note, strlen(note));
-            free(note);
-        }
+        if (drop_count++ == 0)
+            note = format_string("%s is not read, as %s stands for the same recording", all[loser],
+                                 all[loser == i ? report : i]);
     }
-    if (drop_count > 0)
-        buffer_printf(paths->notes, drop_count > 1 ? "; likewise %zu more.\n" : ".\n",
-                      drop_count - 1);
+    if (note != NULL)
+        note_passed_over(paths->notes, note, drop_count);
 
     size_t kept = 0;
     for (size_t i = 0; i < paths->list.count; i++) {

@@ -96,7 +96,6 @@ int meter_open(struct meter *meter, struct measures *measures, const struct job_
     int result = stage_read_text(member->stage_path, STAGE_NAMES, &lines, error);
     if (result == 0 && !give_keys(meter, &lines, false)) {
         dictionary_free(&meter->keys);
-        meter->keys = (struct dictionary){0};
         meter->key_of.count = 0;
         if (!give_keys(meter, &lines, true))
             lump_nvtx_names(meter);

@@ -31,7 +31,8 @@ void slice_meter_init(struct slice_meter *meter, struct measures *measures)
 /* A damaged one would overflow the sums. */
 static int64_t bounded_size(int64_t size)
 {
-    return LESSER(GREATER(size, 0), (INT64_C(1) << 40) - 1);
+    enum { SIZE_BITS = 40 };
+    return LESSER(GREATER(size, 0), (INT64_C(1) << SIZE_BITS) - 1);
 }
 
 static struct traffic *traffic_of(const struct slice_meter *meter, const struct slice_item *message)

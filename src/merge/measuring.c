@@ -110,7 +110,6 @@ static int exchange_entries(const struct team *team, struct buffer *bags, struct
         buffer_free(&bags[rank]);
     }
     profile_free(profile);
-    profile->keys = (struct dictionary){0};
     int result = team_exchange(team, out.bytes.bytes, out.sizes, &in, error);
     if (result == 0)
         profile_add_packed(profile, &in.bytes);

@@ -114,11 +114,11 @@ static bool is_late(struct exporter *exporter, const struct lag *lag)
 {
     int64_t from_end =
         lag->kernel_from_end != INT64_MAX ? lag->kernel_from_end : lag->copy_from_end;
-    if (LESSER(from_end, lag->from_start) <= TOLERANCE_NS)
+    int64_t least = LESSER(from_end, lag->from_start);
+    if (least <= TOLERANCE_NS)
         return false;
     int64_t overrun = overrun_of(exporter, lag->device);
-    return overrun != NO_TIME ? overrun > TOLERANCE_NS
-                              : lag->from_start > LONGEST_WAIT_NS && from_end > LONGEST_WAIT_NS;
+    return overrun != NO_TIME ? overrun > TOLERANCE_NS : least > LONGEST_WAIT_NS;
 }
 
 void nvprof_find_gpu_shifts(struct exporter *exporter)

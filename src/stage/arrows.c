@@ -1,6 +1,6 @@
 #include "stage/arrows.h"
 
-#include "stage/launches.h"
+#include "stage/launch_audit.h"
 
 struct side {
     struct link link;

@@ -1,8 +1,8 @@
 #include "summary/compare.h"
 
-#include "encoding/diagnostics.h"
 #include "measure/measures.h"
 #include "summary/amounts.h"
+#include "summary/findings.h"
 #include "summary/json.h"
 
 #include <errno.h>
@@ -165,14 +165,6 @@ static bool is_cut_short(const json_t *summary)
     return cut;
 }
 
-static bool shows_loss(const json_t *summary)
-{
-    const json_t *completeness = json_object_get(summary, "completeness");
-    const json_t *worst = json_array_get(json_object_get(completeness, "diagnostics"), 0);
-    return amount_at(completeness, "launches_without_kernel") > 0 ||
-           strcmp(text_at(worst, "kind"), DIAGNOSIS_KEYS[DIAGNOSIS_LOSS]) == 0;
-}
-
 /* The counts are B's less A's. */
 struct changes {
     bool kernels_differ;
@@ -182,7 +174,7 @@ struct changes {
 /* For runs that have as many launches without a kernel. */
 static const char *verdict_on_program(json_t *const *runs, struct changes changes)
 {
-    if (shows_loss(runs[A]) || shows_loss(runs[B]))
+    if (findings_show_loss(runs[A]) || findings_show_loss(runs[B]))
         return "the kernels differ, but events were lost too, calls perhaps among them, so the "
                "cause\n"
                "is unknown. See the warnings of both conversions, and record again.";

@@ -126,15 +126,29 @@ static void put_unusual(struct buffer *out, const json_t *unusual)
     }
 }
 
+static bool worst_diagnosis_is(const json_t *completeness, enum diagnosis diagnosis)
+{
+    const json_t *worst = json_array_get(json_object_get(completeness, "diagnostics"), 0);
+    return strcmp(text_at(worst, "kind"), DIAGNOSIS_KEYS[diagnosis]) == 0;
+}
+
+static bool shows_loss(const json_t *completeness)
+{
+    return worst_diagnosis_is(completeness, DIAGNOSIS_LOSS) ||
+           amount_at(completeness, "launches_without_kernel") > 0;
+}
+
+bool findings_show_loss(const json_t *summary)
+{
+    return shows_loss(json_object_get(summary, "completeness"));
+}
+
 /* NULL if the only sign of loss is launches that may have been queued. */
 static const char *loss_of(const json_t *completeness)
 {
-    const char *worst =
-        text_at(json_array_get(json_object_get(completeness, "diagnostics"), 0), "kind");
-    if (strcmp(worst, DIAGNOSIS_KEYS[DIAGNOSIS_LOSS]) == 0 ||
-        amount_at(completeness, "launches_without_kernel") > 0)
+    if (shows_loss(completeness))
         return "some events: see the warnings";
-    if (strcmp(worst, DIAGNOSIS_KEYS[DIAGNOSIS_POSSIBLE_LOSS]) == 0)
+    if (worst_diagnosis_is(completeness, DIAGNOSIS_POSSIBLE_LOSS))
         return "nsys says that events might be missing, as it often does of whole recordings";
     if (amount_at(completeness, "launches_pending") > 0)
         return NULL;

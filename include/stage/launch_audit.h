@@ -1,7 +1,7 @@
 /* Tells the launches whose kernel was lost from those that may still have been queued when the
  * capture ended. Threads and streams are rows of the report; calls come in their order. */
-#ifndef NSYS2PRV_STAGE_LAUNCHES_H
-#define NSYS2PRV_STAGE_LAUNCHES_H
+#ifndef NSYS2PRV_STAGE_LAUNCH_AUDIT_H
+#define NSYS2PRV_STAGE_LAUNCH_AUDIT_H
 
 #include "report/report.h"
 

@@ -1,18 +1,18 @@
-#include "stage/launches.h"
+#include "stage/launch_audit.h"
 
 /* A stream with no work for this many of its thread's launches is taken to be out of use. */
 enum { LONGEST_QUEUE = 4096 };
 
-struct progress {
+struct launches_so_far {
     int64_t launches, unanswered;
 };
 
 struct launch_row {
     /* Of a thread. */
-    struct progress now, at_answer, at_wait;
+    struct launches_so_far now, at_answer, at_wait;
     /* Of a stream: who launched its latest work, and how far that thread had come, if any did. */
     uint32_t feeder;
-    struct progress when_fed;
+    struct launches_so_far when_fed;
 };
 
 struct launch_audit launch_audit_start(size_t row_count)
@@ -45,8 +45,8 @@ void launch_audit_wait(struct launch_audit *audit, uint32_t thread)
 static void allow_for_slow_streams(struct launch_audit *audit)
 {
     for (size_t i = 0; i < audit->row_count; i++) {
-        struct progress fed = audit->rows[i].when_fed;
-        struct progress *last = &audit->rows[audit->rows[i].feeder].at_answer;
+        struct launches_so_far fed = audit->rows[i].when_fed;
+        struct launches_so_far *last = &audit->rows[audit->rows[i].feeder].at_answer;
         if (fed.launches > 0 && last->launches - fed.launches < LONGEST_QUEUE)
             last->unanswered = LESSER(last->unanswered, fed.unanswered);
     }
