@@ -11,7 +11,7 @@ struct receipt_entry {
 /* All zeros is an empty one. */
 struct receipt {
     ARRAY(struct receipt_entry) entries;
-    unsigned long checksum; /* of all of them, in turn */
+    uint64_t checksum; /* of all of them, in turn */
 };
 
 void receipt_add(struct receipt *receipt, int64_t offset, const struct buffer *bytes);

@@ -1,40 +1,66 @@
 #include "base/receipt.h"
 
+#include "base/dictionary.h"
 #include "base/pulse.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum { READ_SIZE = 1 << 20 };
+enum { PIECE_SIZE = 1 << 20 };
 
 static const char DIFFERS[] = "it does not hold what was written, though MPI reported no error";
 
+/* Lanes that do not wait for each other make it several times as fast as zlib's CRC. */
+static uint64_t add_piece(uint64_t checksum, const char *bytes, size_t size)
+{
+    uint64_t lanes[4] = {checksum};
+    for (; size >= sizeof lanes; size -= sizeof lanes, bytes += sizeof lanes) {
+        uint64_t words[COUNT_OF(lanes)];
+        memcpy(words, bytes, sizeof words);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < COUNT_OF(lanes); i++)
+            lanes[i] = hash_word(lanes[i], words[i]);
+    }
+    return hash_word(hash_bytes(lanes, sizeof lanes), hash_bytes(bytes, size));
+}
+
 void receipt_add(struct receipt *receipt, int64_t offset, const struct buffer *bytes)
 {
-    if (bytes->size == 0)
-        return;
-    receipt->checksum = crc32_z(receipt->checksum, (const Bytef *)bytes->bytes, bytes->size);
-    array_push(&receipt->entries, (struct receipt_entry){offset, (int64_t)bytes->size});
+    for (size_t done = 0; done < bytes->size; done += PIECE_SIZE)
+        receipt->checksum = add_piece(receipt->checksum, bytes->bytes + done,
+                                      LESSER(bytes->size - done, PIECE_SIZE));
+    if (bytes->size > 0)
+        array_push(&receipt->entries, (struct receipt_entry){offset, (int64_t)bytes->size});
+}
+
+/* Returns NULL, or else the cause of failing. */
+static const char *read_piece(int file, int64_t offset, char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(file, bytes + done, size - done, offset + (int64_t)done);
+        if (count <= 0)
+            return count < 0 ? strerror(errno) : DIFFERS;
+        done += (size_t)count;
+    }
+    return NULL;
 }
 
 const char *receipt_check(const struct receipt *receipt, int file, struct error *error)
 {
-    Bytef *bytes = memory_allocate(READ_SIZE);
-    unsigned long checksum = 0;
-    ssize_t count = 1;
-    for (size_t i = 0; i < receipt->entries.count && count > 0 && pulse(error) == 0; i++) {
+    char *bytes = memory_zeroed(PIECE_SIZE, 1);
+    uint64_t checksum = 0;
+    const char *cause = NULL;
+    for (size_t i = 0; i < receipt->entries.count && cause == NULL && pulse(error) == 0; i++) {
         struct receipt_entry entry = receipt->entries.items[i];
-        for (int64_t done = 0; done < entry.size && count > 0; done += count) {
-            count = pread(file, bytes, (size_t)LESSER(entry.size - done, READ_SIZE),
-                          entry.offset + done);
-            checksum = crc32_z(checksum, bytes, (size_t)GREATER(count, 0));
+        for (int64_t done = 0; done < entry.size && cause == NULL; done += PIECE_SIZE) {
+            size_t size = (size_t)LESSER(entry.size - done, PIECE_SIZE);
+            cause = read_piece(file, entry.offset + done, bytes, size);
+            checksum = add_piece(checksum, bytes, size);
         }
     }
-    const char *cause = count < 0 ? strerror(errno) : DIFFERS;
     free(bytes);
-    return count > 0 && checksum == receipt->checksum ? NULL : cause;
+    return cause == NULL && checksum != receipt->checksum ? DIFFERS : cause;
 }
 
 void receipt_free(struct receipt *receipt)

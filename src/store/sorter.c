@@ -3,12 +3,13 @@
 #include "base/pulse.h"
 #include "base/sort.h"
 #include "store/h5.h"
+#include "store/packing.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    ALIGNMENT = 8,
+
     SMALLEST_READ = 16 * 1024,
     LARGEST_READ = 256 * 1024,
     ITEMS_PER_PULSE = 1 << 16
@@ -26,7 +27,8 @@ struct run {
     uint64_t begin, end; /* its bytes in the file */
     uint64_t next;       /* the first that is still to be read */
     struct buffer loaded;
-    size_t position; /* of the current item in `loaded` */
+    size_t position; /* of the next item in `loaded` */
+    packing current;
 };
 
 struct sorter {
@@ -39,7 +41,7 @@ struct sorter {
 
     struct h5_file file;
     struct h5_appender spill;
-    uint64_t spilled_bytes;
+
     ARRAY(struct run) runs;
 };
 
@@ -66,19 +68,22 @@ static int spill_run(struct sorter *sorter)
             return -1;
         h5_appender_open(&sorter->spill, &sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8);
     }
-    uint64_t begin = sorter->spilled_bytes;
-    sorter->spilled_bytes += sorter->items.size;
-    array_push(&sorter->runs, (struct run){.begin = begin, .end = sorter->spilled_bytes});
-
     sort_order(sorter);
-    for (size_t i = 0; i < sorter->order.count; i++) {
+    struct h5_appender *spill = &sorter->spill;
+    uint64_t begin = spill->written + spill->pending.size;
+    packing last = {0};
+    int result = 0;
+    for (size_t i = 0; i < sorter->order.count && result == 0; i++) {
         const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
-        if (h5_append_bytes(&sorter->spill, header, header->size) < 0)
-            return -1;
+        pack_item(&last, header, header->size, &spill->pending);
+        result = h5_write_chunks(spill);
     }
+    array_free(&last);
+    array_push(&sorter->runs,
+               (struct run){.begin = begin, .end = spill->written + spill->pending.size});
     sorter->items.size = 0;
     sorter->order.count = 0;
-    return 0;
+    return result;
 }
 
 void *sorter_add(struct sorter *sorter, struct key key, size_t size)
@@ -88,7 +93,7 @@ void *sorter_add(struct sorter *sorter, struct key key, size_t size)
     if (held > sorter->memory && spill_run(sorter) < 0)
         return NULL;
 
-    size_t padded = (sizeof(struct header) + size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size_t padded = (sizeof(struct header) + size + PACKING_UNIT - 1) / PACKING_UNIT * PACKING_UNIT;
     array_push(&sorter->order, (struct keyed){key, sorter->items.size});
     struct header *header = buffer_extend(&sorter->items, padded);
     *header = (struct header){key, padded};
@@ -106,19 +111,22 @@ int sorter_add_copy(struct sorter *sorter, struct key key, const void *item, siz
 
 static const struct header *current_item(const struct run *run)
 {
-    return buffer_at(&run->loaded, run->position);
+    return (const struct header *)run->current.items;
 }
 
-static bool holds_whole_item(const struct run *run)
+static bool unpack_next(struct run *run)
 {
-    size_t available = run->loaded.size - run->position;
-    return available >= sizeof(struct header) && available >= current_item(run)->size;
+    size_t left = run->loaded.size - run->position;
+    size_t taken =
+        left > 0 ? unpack_item(&run->current, buffer_at(&run->loaded, run->position), left) : 0;
+    run->position += taken;
+    return taken > 0;
 }
 
-/* Loads the run's current item. Returns 1, or 0 at the end of the run, or -1. */
+/* Makes the run's next item the current one. Returns 1, or 0 at the end of the run, or -1. */
 static int load_item(struct sorter *sorter, struct run *run)
 {
-    while (!holds_whole_item(run)) {
+    while (!unpack_next(run)) {
         if (run->next == run->end)
             return 0;
         buffer_drop_front(&run->loaded, run->position);
@@ -128,8 +136,9 @@ static int load_item(struct sorter *sorter, struct run *run)
             LESSER(GREATER(sorter->memory / 2 / sorter->runs.count, SMALLEST_READ), LARGEST_READ);
         size_t size = LESSER(share, run->end - run->next);
         if (h5_read_range(&sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8, run->next, size,
-                          buffer_extend(&run->loaded, size)) < 0)
+                          buffer_reserve(&run->loaded, size + PACKING_SLACK)) < 0)
             return -1;
+        run->loaded.size += size;
         run->next += size;
     }
     return 1;
@@ -140,6 +149,7 @@ static int merge_runs(struct sorter *sorter, struct heap *heads,
 {
     for (size_t i = 0; i < sorter->runs.count; i++) {
         sorter->runs.items[i].next = sorter->runs.items[i].begin;
+        sorter->runs.items[i].current.count = 0;
         if (load_item(sorter, &sorter->runs.items[i]) < 0)
             return -1;
         heap_push(heads, current_item(&sorter->runs.items[i])->key, i);
@@ -148,7 +158,6 @@ static int merge_runs(struct sorter *sorter, struct heap *heads,
         struct run *run = &sorter->runs.items[heap_top(heads)->index];
         if (take(context, current_item(run) + 1) < 0)
             return -1;
-        run->position += current_item(run)->size;
 
         int loaded = load_item(sorter, run);
         if (loaded < 0 || (taken % ITEMS_PER_PULSE == 0 && pulse(sorter->error) < 0))
@@ -196,8 +205,10 @@ void sorter_destroy(struct sorter *sorter)
     h5_appender_close(&sorter->spill);
     h5_close(&sorter->file);
     remove(sorter->path);
-    for (size_t i = 0; i < sorter->runs.count; i++)
+    for (size_t i = 0; i < sorter->runs.count; i++) {
         buffer_free(&sorter->runs.items[i].loaded);
+        array_free(&sorter->runs.items[i].current);
+    }
     array_free(&sorter->runs);
     buffer_free(&sorter->items);
     array_free(&sorter->order);
