@@ -8,12 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-
-    SMALLEST_READ = 16 * 1024,
-    LARGEST_READ = 256 * 1024,
-    ITEMS_PER_PULSE = 1 << 16
-};
+enum { SMALLEST_READ = 16 * 1024, LARGEST_READ = 256 * 1024, ITEMS_PER_PULSE = 1 << 16 };
 
 static const char SPILL_TABLE[] = "runs";
 

@@ -9,7 +9,7 @@ import pytest
 from test_paraver import time_by_row_and_value
 
 from nvprof_files import PREFIX
-from running import SHARED, run
+from running import CHECKER, SHARED, run
 from traces import COPY, CUDA_CALL, KERNEL
 
 REPORTS = SHARED / "reports"
@@ -40,7 +40,7 @@ def lengths_in(path, type_):
 @pytest.mark.parametrize("name", RUNS)
 def test_the_trace_holds_what_sql_finds(convert, name):
     trace = convert(REPORTS / name, ranks=2)
-    checked = run([sys.executable, SHARED / "tools/check-trace", f"{trace.stem}.prv"])
+    checked = run([sys.executable, CHECKER, f"{trace.stem}.prv"])
     assert checked.returncode == 0, checked.stdout + checked.stderr
     for task in trace.summary["tasks"]:
         for type_ in SOURCES:

@@ -6,12 +6,11 @@ They are sought in NSYS2PRV_SHARED, or else in a folder named shared beside the 
 import gzip
 import shutil
 import sqlite3
-import sys
 from contextlib import closing
 
 import pytest
 
-from running import SHARED, export, run
+from running import SHARED, assert_checker_accepts, export
 from traces import NCCL_KERNEL, output_bytes
 
 REPORTS = SHARED / "reports"
@@ -21,7 +20,6 @@ REFUSED = {
     "damaged-lz4/main.nsys-rep": "damaged",
     "no-events/main.nsys-rep": "no CUDA, MPI or NVTX events",
 }
-CHECKED = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics,messages"
 TOO_NEW = "newer-2026.1.3/report2.nsys-rep"
 ONE_RUN_PER_FOLDER = [
     "mpi-12rank-nvtx",
@@ -56,9 +54,7 @@ def test_the_trace_holds_what_the_exports_hold(convert, nsys, name):
         else export(nsys, path, convert.folder / f"{path.name}.sqlite", "--include-json=true")
         for path in inputs
     ]
-    checker = [sys.executable, SHARED / "tools/check-trace", "--only", CHECKED]
-    result = run([*checker, convert.folder / "packed.prv.gz", *exports])
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert_checker_accepts(convert.folder / "packed.prv.gz", exports)
 
     # These exports have all tables, and ours only those that we need.
     plain = output_bytes(trace.stem)

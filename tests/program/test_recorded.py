@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from recording import SECRET
-from running import export, launcher
+from running import CHECKER, assert_checker_accepts, export, launcher
 from traces import MPI_TYPES, output_bytes
 
 RANKS, STEPS = 3, 20
@@ -128,12 +128,26 @@ def test_peers_and_sizes_are_the_programs(convert, reports):
         }
 
 
-def test_os_and_ucx_calls(convert, nsys, record, tmp_path):
-    reports = record("below%p", launcher(RANKS), ["./recorded_program"], "mpi,nvtx,ucx,osrt")
-    trace = convert(*reports, ranks=2)
+@pytest.fixture(scope="module")
+def deep_reports(record):
+    return record("below%p", launcher(RANKS), ["./recorded_program"], "mpi,nvtx,ucx,osrt")
+
+
+@pytest.mark.skipif(not CHECKER.exists(), reason="no independent checker")
+def test_the_checker_accepts_a_fresh_recording(convert, nsys, deep_reports, tmp_path):
+    trace = convert(*deep_reports, ranks=2)
+    exports = [
+        export(nsys, report, tmp_path / f"{report.stem}.sqlite", "--include-json=true")
+        for report in deep_reports
+    ]
+    assert_checker_accepts(f"{trace.stem}.prv", exports)
+
+
+def test_os_and_ucx_calls(convert, nsys, deep_reports, tmp_path):
+    trace = convert(*deep_reports, ranks=2)
 
     wanted = Counter()
-    for report in reports:
+    for report in deep_reports:
         with closing(
             sqlite3.connect(export(nsys, report, tmp_path / report.stem, "--lazy=false"))
         ) as d:

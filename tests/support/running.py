@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from exports import Export
@@ -15,6 +16,7 @@ MPIEXEC = os.environ["NSYS2PRV_MPIEXEC"]
 IS_OPEN_MPI = "mpich" not in os.environ["NSYS2PRV_MPI_LIBRARY"]
 PROJECT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("NSYS2PRV_SHARED", PROJECT.parent / "shared"))
+CHECKER = SHARED / "tools/check-trace"
 TIME_LIMIT = 300
 PROGRESS_LINE = re.compile(r"^\[ *\d+ s\] .*\n", re.MULTILINE)
 
@@ -45,6 +47,12 @@ def export(nsys, report, path, *options):
     result = run([nsys, "export", "--type=sqlite", f"--output={path}", *options, report])
     assert result.returncode == 0, result.stderr
     return path
+
+
+def assert_checker_accepts(prv, exports):
+    checks = "gpu,api,arrows,mpi,nvtx,openacc,osrt,libs,metrics,messages"
+    result = run([sys.executable, CHECKER, "--only", checks, prv, *exports])
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 class Converter:

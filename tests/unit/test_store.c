@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "stage/reader.h"
 #include "stage/writer.h"
+#include "store/packing.h"
 #include "store/shelf.h"
 
 #include <string.h>
@@ -92,6 +93,29 @@ TEST(a_sort_that_spills)
     assert_sorts_stably(1 << 15, true);
 }
 
+TEST(packed_words_of_any_width_come_back_only_from_a_whole_item)
+{
+    packing packer = {0};
+    packing unpacker = {0};
+    uint64_t words[8] = {0};
+    for (size_t i = 0; i < 64; i++) {
+        words[i % 2] ^= UINT64_MAX >> i;
+        words[i % COUNT_OF(words)] ^= UINT64_C(1) << i;
+        size_t size = (1 + i % 4) * PACKING_UNIT;
+        struct buffer bytes = {0};
+        pack_item(&packer, words, size, &bytes);
+        memset(buffer_reserve(&bytes, PACKING_SLACK), 0xff, PACKING_SLACK);
+
+        for (size_t part = 0; part < bytes.size; part++)
+            assert_int_equal(unpack_item(&unpacker, bytes.bytes, part), 0);
+        assert_int_equal(unpack_item(&unpacker, bytes.bytes, bytes.size), bytes.size);
+        assert_memory_equal(unpacker.items, words, size);
+        buffer_free(&bytes);
+    }
+    array_free(&packer);
+    array_free(&unpacker);
+}
+
 static void write_stage(const char *path, struct error *error)
 {
     struct stage_writer writer;
@@ -145,5 +169,6 @@ TEST(a_stage_of_another_version_is_refused)
 
 RUN_TESTS(cmocka_unit_test(a_shelf_beyond_its_memory_keeps_every_edit),
           cmocka_unit_test(a_sort_that_fits_in_memory), cmocka_unit_test(a_sort_that_spills),
+          cmocka_unit_test(packed_words_of_any_width_come_back_only_from_a_whole_item),
           cmocka_unit_test(a_stage_reads_back_in_batches_of_any_size),
           cmocka_unit_test(a_stage_of_another_version_is_refused))
