@@ -5,6 +5,7 @@ import argparse
 import csv
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -53,11 +54,8 @@ class Benchmark:
     def __init__(self, arguments):
         self.arguments, self.folder = arguments, arguments.folder.resolve()
         self.build = arguments.build.resolve()
-        self.settings = dict(
-            line.replace(":FILEPATH", "").split("=", 1)
-            for line in (self.build / "CMakeCache.txt").read_text().splitlines()
-            if ":FILEPATH=" in line
-        )
+        cache = (self.build / "CMakeCache.txt").read_text()
+        self.settings = dict(re.findall(r"^(\w+):\w+=(.*)$", cache, re.MULTILINE))
         home = os.environ.get("NSYS_HOME", "/nonexistent")
         self.nsys = shutil.which("nsys", path=f"{home}/bin:{home}:{os.environ['PATH']}")
         if self.nsys is None:
