@@ -35,6 +35,9 @@ PRINTF_LIKE(2, 3) void buffer_printf(struct buffer *buffer, const char *format, 
 void buffer_append_little_endian(struct buffer *buffer, uint32_t value);
 void buffer_drop_front(struct buffer *buffer, size_t size);
 
+/* Gives back the room beyond its size. */
+void buffer_shrink(struct buffer *buffer);
+
 /* The contents as a C string, valid until the buffer changes. */
 char *buffer_string(struct buffer *buffer);
 void buffer_free(struct buffer *buffer);

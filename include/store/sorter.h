@@ -1,5 +1,5 @@
-/* A stable sort of any number of items in bounded memory. What does not fit is spilled to an HDF5
- * file in sorted runs, which are merged as they are read. */
+/* A stable sort of any number of items in bounded memory. It packs them in sorted runs, spills
+ * the runs to an HDF5 file once they no longer fit, and merges them as they are read. */
 #ifndef NSYS2PRV_STORE_SORTER_H
 #define NSYS2PRV_STORE_SORTER_H
 

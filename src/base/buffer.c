@@ -38,6 +38,12 @@ void buffer_drop_front(struct buffer *buffer, size_t size)
         memmove(buffer->bytes, buffer->bytes + size, buffer->size);
 }
 
+void buffer_shrink(struct buffer *buffer)
+{
+    buffer->bytes = memory_resize(buffer->bytes, buffer->size, 1);
+    buffer->capacity = buffer->size;
+}
+
 char *buffer_string(struct buffer *buffer)
 {
     *(char *)buffer_reserve(buffer, 1) = '\0';

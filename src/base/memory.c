@@ -40,16 +40,19 @@ void *memory_allocate(size_t size)
     return checked(malloc(GREATER(size, 1)));
 }
 
-void *memory_zeroed(size_t count, size_t size)
-{
-    return checked(calloc(GREATER(count, 1), size));
-}
-
 /* A hint, which saves most page faults. It covers the whole mapping: a split one cannot grow. */
 static void prefer_huge_pages(char *block)
 {
     size_t lead = (uintptr_t)block % (size_t)getpagesize();
     madvise(block - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    void *block = checked(calloc(GREATER(count, 1), size));
+    if (count * size >= HUGE_PAGE)
+        prefer_huge_pages(block);
+    return block;
 }
 
 void *memory_resize(void *block, size_t count, size_t size)

@@ -14,11 +14,11 @@ static const char DIFFERS[] = "it does not hold what was written, though MPI rep
 /* Lanes that do not wait for each other make it several times as fast as zlib's CRC. */
 static uint64_t add_piece(uint64_t checksum, const char *bytes, size_t size)
 {
-    uint64_t lanes[4] = {checksum};
+    uint64_t lanes[8] = {checksum};
     for (; size >= sizeof lanes; size -= sizeof lanes, bytes += sizeof lanes) {
         uint64_t words[COUNT_OF(lanes)];
         memcpy(words, bytes, sizeof words);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t i = 0; i < COUNT_OF(lanes); i++)
             lanes[i] = hash_word(lanes[i], words[i]);
     }

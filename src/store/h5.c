@@ -182,11 +182,9 @@ static int write_pending(struct h5_appender *appender, size_t count)
 
 int h5_write_chunks(struct h5_appender *appender)
 {
-    while (appender->pending.size >= H5_CHUNK_BYTES) {
-        if (write_pending(appender, H5_CHUNK_BYTES / appender->item_size) < 0)
-            return -1;
-    }
-    return 0;
+    size_t chunks = appender->pending.size / H5_CHUNK_BYTES;
+    return chunks > 0 ? write_pending(appender, chunks * (H5_CHUNK_BYTES / appender->item_size))
+                      : 0;
 }
 
 int h5_appender_close(struct h5_appender *appender)

@@ -8,7 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SMALLEST_READ = 16 * 1024, LARGEST_READ = 256 * 1024, ITEMS_PER_PULSE = 1 << 16 };
+enum {
+    CACHED_RUN = 1024 * 1024, /* sorted and packed within the processor's cache */
+    SMALLEST_READ = 16 * 1024,
+    LARGEST_READ = 256 * 1024,
+    ITEMS_PER_PULSE = 1 << 16
+};
 
 static const char SPILL_TABLE[] = "runs";
 
@@ -19,6 +24,7 @@ struct header {
 };
 
 struct run {
+    struct key first;
     uint64_t begin, end; /* its bytes in the file */
     uint64_t next;       /* the first that is still to be read */
     struct buffer loaded;
@@ -36,6 +42,7 @@ struct sorter {
 
     struct h5_file file;
     struct h5_appender spill;
+    bool is_spilled;
 
     ARRAY(struct run) runs;
 };
@@ -46,6 +53,7 @@ struct sorter *sorter_create(struct scratch scratch, const char *name, struct er
     sorter->path = format_string("%s/sorting-%s.h5", scratch.folder, name);
     sorter->memory = scratch.memory;
     sorter->error = error;
+    h5_appender_open(&sorter->spill, &sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8);
     return sorter;
 }
 
@@ -56,13 +64,23 @@ static void sort_order(struct sorter *sorter)
     free(spare);
 }
 
-static int spill_run(struct sorter *sorter)
+/* Packed runs stay in the appender until they take half of the memory. */
+static int spill_if_full(struct sorter *sorter)
 {
-    if (sorter->runs.count == 0) {
-        if (h5_create(&sorter->file, sorter->path, sorter->error) < 0)
-            return -1;
-        h5_appender_open(&sorter->spill, &sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8);
-    }
+    struct h5_appender *spill = &sorter->spill;
+    if (sorter->is_spilled)
+        return h5_write_chunks(spill);
+    if (spill->pending.size <= sorter->memory / 2)
+        return 0;
+    sorter->is_spilled = true;
+    if (h5_create(&sorter->file, sorter->path, sorter->error) < 0 || h5_write_chunks(spill) < 0)
+        return -1;
+    buffer_shrink(&spill->pending);
+    return 0;
+}
+
+static int pack_run(struct sorter *sorter)
+{
     sort_order(sorter);
     struct h5_appender *spill = &sorter->spill;
     uint64_t begin = spill->written + spill->pending.size;
@@ -71,21 +89,29 @@ static int spill_run(struct sorter *sorter)
     for (size_t i = 0; i < sorter->order.count && result == 0; i++) {
         const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
         pack_item(&last, header, header->size, &spill->pending);
-        result = h5_write_chunks(spill);
+        result = spill_if_full(sorter);
     }
     array_free(&last);
-    array_push(&sorter->runs,
-               (struct run){.begin = begin, .end = spill->written + spill->pending.size});
+    array_push(&sorter->runs, (struct run){.first = sorter->order.items[0].key,
+                                           .begin = begin,
+                                           .end = spill->written + spill->pending.size});
     sorter->items.size = 0;
     sorter->order.count = 0;
     return result;
+}
+
+/* Runs grow with their number, so that reading them all at once takes no more than holding one. */
+static size_t run_limit(const struct sorter *sorter)
+{
+    size_t room = sorter->is_spilled ? sorter->memory : sorter->memory / 2;
+    return LESSER(GREATER(sorter->runs.count * SMALLEST_READ, CACHED_RUN), room);
 }
 
 void *sorter_add(struct sorter *sorter, struct key key, size_t size)
 {
     /* Sorting may copy most of the order. */
     size_t held = sorter->items.size + 2 * sorter->order.count * sizeof(struct keyed);
-    if (held > sorter->memory && spill_run(sorter) < 0)
+    if (held > run_limit(sorter) && pack_run(sorter) < 0)
         return NULL;
 
     size_t padded = (sizeof(struct header) + size + PACKING_UNIT - 1) / PACKING_UNIT * PACKING_UNIT;
@@ -122,16 +148,23 @@ static bool unpack_next(struct run *run)
 static int load_item(struct sorter *sorter, struct run *run)
 {
     while (!unpack_next(run)) {
-        if (run->next == run->end)
+        if (run->next == run->end) {
+            buffer_free(&run->loaded);
+            array_free(&run->current);
+            run->position = 0;
             return 0;
+        }
         buffer_drop_front(&run->loaded, run->position);
         run->position = 0;
 
         size_t share =
             LESSER(GREATER(sorter->memory / 2 / sorter->runs.count, SMALLEST_READ), LARGEST_READ);
         size_t size = LESSER(share, run->end - run->next);
-        if (h5_read_range(&sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8, run->next, size,
-                          buffer_reserve(&run->loaded, size + PACKING_SLACK)) < 0)
+        char *room = buffer_reserve(&run->loaded, size + PACKING_SLACK);
+        if (!sorter->is_spilled)
+            memcpy(room, buffer_at(&sorter->spill.pending, run->next), size);
+        else if (h5_read_range(&sorter->file, SPILL_TABLE, H5T_NATIVE_UINT8, run->next, size,
+                               room) < 0)
             return -1;
         run->loaded.size += size;
         run->next += size;
@@ -144,13 +177,13 @@ static int merge_runs(struct sorter *sorter, struct heap *heads,
 {
     for (size_t i = 0; i < sorter->runs.count; i++) {
         sorter->runs.items[i].next = sorter->runs.items[i].begin;
-        sorter->runs.items[i].current.count = 0;
-        if (load_item(sorter, &sorter->runs.items[i]) < 0)
-            return -1;
-        heap_push(heads, current_item(&sorter->runs.items[i])->key, i);
+        heap_push(heads, sorter->runs.items[i].first, i);
     }
     for (size_t taken = 1; heap_top(heads) != NULL; taken++) {
         struct run *run = &sorter->runs.items[heap_top(heads)->index];
+        /* Few runs overlap, so each is read only once its turn has come. */
+        if (run->next == run->begin && load_item(sorter, run) < 0)
+            return -1;
         if (take(context, current_item(run) + 1) < 0)
             return -1;
 
@@ -177,7 +210,8 @@ int sorter_drain(struct sorter *sorter, int (*take)(void *context, const void *i
         return 0;
     }
 
-    if ((sorter->order.count > 0 && spill_run(sorter) < 0) || h5_appender_close(&sorter->spill) < 0)
+    if ((sorter->order.count > 0 && pack_run(sorter) < 0) ||
+        (sorter->is_spilled && h5_appender_close(&sorter->spill) < 0))
         return -1;
     buffer_free(&sorter->items);
     array_free(&sorter->order);
@@ -197,9 +231,12 @@ void sorter_destroy(struct sorter *sorter)
 {
     if (sorter == NULL)
         return;
-    h5_appender_close(&sorter->spill);
-    h5_close(&sorter->file);
-    remove(sorter->path);
+    buffer_free(&sorter->spill.pending);
+    if (sorter->is_spilled) {
+        h5_appender_close(&sorter->spill);
+        h5_close(&sorter->file);
+        remove(sorter->path);
+    }
     for (size_t i = 0; i < sorter->runs.count; i++) {
         buffer_free(&sorter->runs.items[i].loaded);
         array_free(&sorter->runs.items[i].current);

@@ -93,6 +93,11 @@ TEST(a_sort_that_spills)
     assert_sorts_stably(1 << 15, true);
 }
 
+TEST(a_sort_that_spills_after_holding_several_runs)
+{
+    assert_sorts_stably(1 << 20, true);
+}
+
 TEST(packed_words_of_any_width_come_back_only_from_a_whole_item)
 {
     packing packer = {0};
@@ -169,6 +174,7 @@ TEST(a_stage_of_another_version_is_refused)
 
 RUN_TESTS(cmocka_unit_test(a_shelf_beyond_its_memory_keeps_every_edit),
           cmocka_unit_test(a_sort_that_fits_in_memory), cmocka_unit_test(a_sort_that_spills),
+          cmocka_unit_test(a_sort_that_spills_after_holding_several_runs),
           cmocka_unit_test(packed_words_of_any_width_come_back_only_from_a_whole_item),
           cmocka_unit_test(a_stage_reads_back_in_batches_of_any_size),
           cmocka_unit_test(a_stage_of_another_version_is_refused))
