@@ -17,7 +17,7 @@ enum {
 
 static const char SPILL_TABLE[] = "runs";
 
-/* Precedes each item, in memory and in the file. */
+/* Precedes each item, and is packed with it. */
 struct header {
     struct key key;
     uint64_t size; /* of header and item together */
@@ -25,7 +25,7 @@ struct header {
 
 struct run {
     struct key first;
-    uint64_t begin, end; /* its bytes in the file */
+    uint64_t begin, end; /* its bytes in the spill, written or pending */
     uint64_t next;       /* the first that is still to be read */
     struct buffer loaded;
     size_t position; /* of the next item in `loaded` */
@@ -144,14 +144,19 @@ static bool unpack_next(struct run *run)
     return taken > 0;
 }
 
+static void unload(struct run *run)
+{
+    buffer_free(&run->loaded);
+    array_free(&run->current);
+    run->position = 0;
+}
+
 /* Makes the run's next item the current one. Returns 1, or 0 at the end of the run, or -1. */
 static int load_item(struct sorter *sorter, struct run *run)
 {
     while (!unpack_next(run)) {
         if (run->next == run->end) {
-            buffer_free(&run->loaded);
-            array_free(&run->current);
-            run->position = 0;
+            unload(run);
             return 0;
         }
         buffer_drop_front(&run->loaded, run->position);
@@ -237,10 +242,8 @@ void sorter_destroy(struct sorter *sorter)
         h5_close(&sorter->file);
         remove(sorter->path);
     }
-    for (size_t i = 0; i < sorter->runs.count; i++) {
-        buffer_free(&sorter->runs.items[i].loaded);
-        array_free(&sorter->runs.items[i].current);
-    }
+    for (size_t i = 0; i < sorter->runs.count; i++)
+        unload(&sorter->runs.items[i]);
     array_free(&sorter->runs);
     buffer_free(&sorter->items);
     array_free(&sorter->order);
