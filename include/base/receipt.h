@@ -6,19 +6,27 @@
 
 struct receipt_entry {
     int64_t offset, size;
+    uint64_t checksum;
 };
 
 /* All zeros is an empty one. */
 struct receipt {
     ARRAY(struct receipt_entry) entries;
-    uint64_t checksum; /* of all of them, in turn */
+    size_t checked; /* how many of them */
+    int64_t unchecked_bytes;
 };
 
 void receipt_add(struct receipt *receipt, int64_t offset, const struct buffer *bytes);
 
-/* Returns NULL if the open file holds those bytes, or else the cause. It gives up, with `error`
- * set, if pulse() fails. */
-const char *receipt_check(const struct receipt *receipt, int file, struct error *error);
+/* The oldest that is still to be checked, or NULL. */
+static inline const struct receipt_entry *receipt_next(const struct receipt *receipt)
+{
+    return receipt->checked < receipt->entries.count ? &receipt->entries.items[receipt->checked]
+                                                     : NULL;
+}
+
+/* Ticks that entry off and returns NULL if the open file holds its bytes; else gives the cause. */
+const char *receipt_check_next(struct receipt *receipt, int file);
 
 void receipt_free(struct receipt *receipt);
 

@@ -1,13 +1,12 @@
 #include "base/receipt.h"
 
 #include "base/dictionary.h"
-#include "base/pulse.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { PIECE_SIZE = 1 << 20 };
+enum { PIECE_SIZE = 256 * 1024 }; /* read and summed within the processor's cache */
 
 static const char DIFFERS[] = "it does not hold what was written, though MPI reported no error";
 
@@ -27,11 +26,13 @@ static uint64_t add_piece(uint64_t checksum, const char *bytes, size_t size)
 
 void receipt_add(struct receipt *receipt, int64_t offset, const struct buffer *bytes)
 {
+    struct receipt_entry entry = {.offset = offset, .size = (int64_t)bytes->size};
     for (size_t done = 0; done < bytes->size; done += PIECE_SIZE)
-        receipt->checksum = add_piece(receipt->checksum, bytes->bytes + done,
-                                      LESSER(bytes->size - done, PIECE_SIZE));
-    if (bytes->size > 0)
-        array_push(&receipt->entries, (struct receipt_entry){offset, (int64_t)bytes->size});
+        entry.checksum =
+            add_piece(entry.checksum, bytes->bytes + done, LESSER(bytes->size - done, PIECE_SIZE));
+    if (entry.size > 0)
+        array_push(&receipt->entries, entry);
+    receipt->unchecked_bytes += entry.size;
 }
 
 /* Returns NULL, or else the cause of failing. */
@@ -46,21 +47,24 @@ static const char *read_piece(int file, int64_t offset, char *bytes, size_t size
     return NULL;
 }
 
-const char *receipt_check(const struct receipt *receipt, int file, struct error *error)
+const char *receipt_check_next(struct receipt *receipt, int file)
 {
-    char *bytes = memory_zeroed(PIECE_SIZE, 1);
+    const struct receipt_entry *entry = receipt_next(receipt);
+    char *bytes = memory_allocate(PIECE_SIZE);
     uint64_t checksum = 0;
     const char *cause = NULL;
-    for (size_t i = 0; i < receipt->entries.count && cause == NULL && pulse(error) == 0; i++) {
-        struct receipt_entry entry = receipt->entries.items[i];
-        for (int64_t done = 0; done < entry.size && cause == NULL; done += PIECE_SIZE) {
-            size_t size = (size_t)LESSER(entry.size - done, PIECE_SIZE);
-            cause = read_piece(file, entry.offset + done, bytes, size);
+    for (int64_t done = 0; done < entry->size && cause == NULL; done += PIECE_SIZE) {
+        size_t size = (size_t)LESSER(entry->size - done, PIECE_SIZE);
+        cause = read_piece(file, entry->offset + done, bytes, size);
+        if (cause == NULL)
             checksum = add_piece(checksum, bytes, size);
-        }
     }
     free(bytes);
-    return cause == NULL && checksum != receipt->checksum ? DIFFERS : cause;
+    if (cause != NULL || checksum != entry->checksum)
+        return cause != NULL ? cause : DIFFERS;
+    receipt->checked++;
+    receipt->unchecked_bytes -= entry->size;
+    return NULL;
 }
 
 void receipt_free(struct receipt *receipt)

@@ -1,6 +1,7 @@
 #include "parallel/shared_file.h"
 
 #include "base/files.h"
+#include "base/pulse.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -9,8 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* MPI-3 counts are ints. */
-enum { LARGEST_WRITE = 256 * 1024 * 1024 };
+enum {
+    LARGEST_WRITE = 256 * 1024 * 1024, /* MPI-3 counts are ints */
+    CACHED_BYTES = 16 * 1024 * 1024,   /* of a rank's latest, which the disk may still be taking */
+};
 
 static void fail_writing(struct shared_file *file, const char *cause)
 {
@@ -97,6 +100,27 @@ struct file_place shared_file_reserve(struct shared_file *file, size_t size)
     return place;
 }
 
+/* Checks older writes while they are cached, and then gives their pages back: the kernel refills
+ * those several times as fast as fresh ones, and a large trace does not push the stages out. */
+static void retire_older_writes(struct shared_file *file, int64_t latest_size)
+{
+    while (file->descriptor >= 0 && file->receipt.unchecked_bytes > CACHED_BYTES + latest_size) {
+        struct receipt_entry entry = *receipt_next(&file->receipt);
+        if (receipt_check_next(&file->receipt, file->descriptor) != NULL) {
+            /* No fault yet, as MPI may hold bytes back until the file is closed. */
+            close(file->descriptor);
+            file->descriptor = -1;
+            return;
+        }
+        /* Older kernels tell of a failed write only once. Any other error concerns the hint. */
+        if (sync_file_range(file->descriptor, entry.offset, entry.size,
+                            SYNC_FILE_RANGE_WAIT_BEFORE) != 0 &&
+            (errno == EIO || errno == ENOSPC || errno == EDQUOT))
+            fail_writing(file, strerror(errno));
+        posix_fadvise(file->descriptor, entry.offset, entry.size, POSIX_FADV_DONTNEED);
+    }
+}
+
 void shared_file_write(struct shared_file *file, struct file_place place,
                        const struct buffer *bytes)
 {
@@ -111,6 +135,7 @@ void shared_file_write(struct shared_file *file, struct file_place place,
     /* A hint, which leaves little for the final sync to wait for. */
     if (file->descriptor >= 0 && size > 0)
         sync_file_range(file->descriptor, place.offset, size, SYNC_FILE_RANGE_WRITE);
+    retire_older_writes(file, size);
 }
 
 int shared_file_append(struct shared_file *file, const struct buffer *bytes)
@@ -125,9 +150,10 @@ static void verify(struct shared_file *file)
     struct stat status;
     int reader = open(file->path, O_RDONLY | O_CLOEXEC);
     const char *cause = reader < 0 || fstat(reader, &status) != 0 ? strerror(errno)
-                        : status.st_size > file->size
-                            ? "it is longer than what was written"
-                            : receipt_check(&file->receipt, reader, file->error);
+                        : status.st_size > file->size ? "it is longer than what was written"
+                                                      : NULL;
+    while (cause == NULL && receipt_next(&file->receipt) != NULL && pulse(file->error) == 0)
+        cause = receipt_check_next(&file->receipt, reader);
     if (cause != NULL)
         fail_writing(file, cause);
     if (reader >= 0)
