@@ -43,7 +43,7 @@ static inline size_t window_source_count(const struct job *job)
     return job->reports.count * (STREAM_COUNT + 2);
 }
 
-/* Holds `capacity` records at most, and about `read_ahead` more in its readers. */
+/* Holds `capacity` records at most, and about `read_ahead` bytes in its readers. */
 MUST_CHECK int window_open(struct window *window, struct job *job, struct measures *measures,
                            size_t capacity, size_t read_ahead, struct error *error);
 MUST_CHECK int window_fill(struct window *window);

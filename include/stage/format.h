@@ -4,24 +4,20 @@
 
 #include <hdf5.h>
 
-enum { STAGE_FORMAT_VERSION = 1 };
+enum { STAGE_FORMAT_VERSION = 2 };
 
 #define STAGE_VERSION_ATTRIBUTE "nsys2prv_mpi_stage_version"
 #define STAGE_DESCRIPTION "description"
 #define STAGE_NAMES "names"
 #define STAGE_OPERATIONS "operations"
+#define STAGE_RECORD_COUNTS "record_counts"
 
 /* Each stream is in time order by itself. */
 enum stage_stream { STREAM_EVENTS, STREAM_ARROWS, STREAM_COUNT };
 
-struct stream_tables {
-    const char *records, *values;
-};
+extern const char *const STREAM_TABLES[STREAM_COUNT];
 
-extern const struct stream_tables STREAM_TABLES[STREAM_COUNT];
-
-/* These types last as long as the process. */
-hid_t stage_record_type(void);
+/* It lasts as long as the process. */
 hid_t stage_operation_type(void);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "report/operation.h"
+#include "stage/block.h"
 #include "stage/format.h"
 
 /* Appends a table of bytes, STAGE_DESCRIPTION or STAGE_NAMES, to `out`. */
@@ -21,28 +22,34 @@ struct stream_reader {
     const char *path;
     enum stage_stream stream;
     struct error *error;
+    uint64_t length; /* in records */
+    uint64_t bytes_loaded, bytes_in_all;
     size_t batch;
-    uint64_t length, records_loaded, values_loaded;
 
-    ARRAY(struct record) records;
-    ARRAY(int64_t) values;
+    struct buffer packed;
+    size_t packed_at;
+    struct block block;
     size_t record_at, value_at;
 };
 
-/* Holds `batch` records at most. `path` must outlive the reader. */
+/* A larger one is read no faster. */
+enum { STREAM_LARGEST_BATCH = 512 * 1024 };
+
+/* Reads `batch` bytes at a time. `path` must outlive the reader. */
 MUST_CHECK int stream_open(struct stream_reader *reader, const char *path, enum stage_stream stream,
                            size_t batch, struct error *error);
 
 /* The current record, or NULL at the end. */
 static inline const struct record *stream_record(const struct stream_reader *reader)
 {
-    return reader->record_at < reader->records.count ? &reader->records.items[reader->record_at]
-                                                     : NULL;
+    return reader->record_at < reader->block.records.count
+               ? &reader->block.records.items[reader->record_at]
+               : NULL;
 }
 
 static inline const int64_t *stream_values(const struct stream_reader *reader)
 {
-    return &reader->values.items[reader->value_at];
+    return &reader->block.values.items[reader->value_at];
 }
 
 MUST_CHECK int stream_advance(struct stream_reader *reader);

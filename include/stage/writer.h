@@ -4,6 +4,7 @@
 
 #include "report/operation.h"
 #include "report/report.h"
+#include "stage/block.h"
 #include "stage/format.h"
 #include "store/h5.h"
 #include "store/sorter.h"
@@ -11,7 +12,9 @@
 /* All zeros is a closed writer. */
 struct stage_writer {
     struct h5_file file;
-    struct h5_appender records[STREAM_COUNT], values[STREAM_COUNT], operations;
+    struct h5_appender streams[STREAM_COUNT], operations;
+    struct block blocks[STREAM_COUNT];
+    uint64_t record_counts[STREAM_COUNT];
 };
 
 MUST_CHECK int stage_create(struct stage_writer *writer, const char *path, struct error *error);

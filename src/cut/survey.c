@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { BATCH = 32768, MANY_NAMES = 10000 };
+enum { MANY_NAMES = 10000 };
 
 static const char *terminated(struct buffer *storage, const char *bytes, size_t size)
 {
@@ -64,7 +64,8 @@ int survey_range(const struct job *job, const struct job_report *member, struct 
 {
     int64_t *seen = memory_zeroed(member->report.processes.count, sizeof *seen);
     struct stream_reader reader;
-    int result = stream_open(&reader, member->stage_path, STREAM_EVENTS, BATCH, error);
+    int result =
+        stream_open(&reader, member->stage_path, STREAM_EVENTS, STREAM_LARGEST_BATCH, error);
     for (; result == 0 && stream_record(&reader) != NULL; result = stream_advance(&reader)) {
         const struct record *record = stream_record(&reader);
         if (is_sought(job, member, record) &&
@@ -100,7 +101,8 @@ int survey_use(const struct job *job, struct job_report *member, struct error *e
     struct sieve sieve;
     sieve_init(&sieve, job, member);
     struct stream_reader reader;
-    int result = stream_open(&reader, member->stage_path, STREAM_EVENTS, BATCH, error);
+    int result =
+        stream_open(&reader, member->stage_path, STREAM_EVENTS, STREAM_LARGEST_BATCH, error);
     for (; result == 0 && stream_record(&reader) != NULL; result = stream_advance(&reader)) {
         const struct record *record = stream_record(&reader);
         if (record->kind == RECORD_BEGIN &&

@@ -187,8 +187,8 @@ int merge_stages(struct job *job, struct measures *measures, struct shared_file 
 
     size_t capacity = GREATER(LESSER(settings.memory / BYTES_PER_RECORD, LARGEST_WINDOW),
                               (size_t)merge.slicing.block);
-    bool opened = window_open(&merge.window, job, measures, capacity,
-                              settings.memory / BYTES_PER_RECORD, file->error) == 0;
+    bool opened =
+        window_open(&merge.window, job, measures, capacity, settings.memory / 8, file->error) == 0;
     bool written =
         team_agree(team, file->error) == 0 && opened && write_rounds(&merge, progress) == 0;
     window_close(&merge.window);

@@ -1,7 +1,7 @@
 #include "merge/window.h"
 
 /* Each batch opens its file again, so tiny ones would be slow. */
-enum { SMALLEST_BATCH = 512, LARGEST_BATCH = 32768 };
+enum { SMALLEST_BATCH = 16 * 1024 };
 
 static struct key head_key(const struct job *job, const struct source *source)
 {
@@ -38,7 +38,7 @@ int window_open(struct window *window, struct job *job, struct measures *measure
             return -1;
         size_t share = read_ahead / window->sources.count;
         if (stream_open(&source->reader, source->path, stream,
-                        LESSER(GREATER(share, SMALLEST_BATCH), LARGEST_BATCH), error) < 0)
+                        LESSER(GREATER(share, SMALLEST_BATCH), STREAM_LARGEST_BATCH), error) < 0)
             return -1;
         window->total += (int64_t)source->reader.length;
         if (stream_record(&source->reader) != NULL)

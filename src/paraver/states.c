@@ -6,8 +6,6 @@
 #include "stage/reader.h"
 #include "stage/writer.h"
 
-enum { BATCH = 32768 };
-
 struct state_record {
     struct record record;
     int64_t state;
@@ -95,7 +93,8 @@ static int take_events(struct flattener *flattener, struct error *error)
     struct sieve sieve;
     sieve_init(&sieve, flattener->job, flattener->member);
     struct stream_reader reader;
-    int result = stream_open(&reader, flattener->member->stage_path, STREAM_EVENTS, BATCH, error);
+    int result = stream_open(&reader, flattener->member->stage_path, STREAM_EVENTS,
+                             STREAM_LARGEST_BATCH, error);
     while (result == 0 && stream_record(&reader) != NULL) {
         const struct record *record = stream_record(&reader);
         if (sieve_judge(&sieve, record, stream_values(&reader)) == CUT_REASON_COUNT)

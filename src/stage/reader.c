@@ -43,38 +43,41 @@ int stage_read_operations(const char *path, uint64_t first, size_t most, operati
     return h5_close(&file) | result;
 }
 
-static int read_batch(struct stream_reader *reader, struct h5_file *file)
-{
-    const struct stream_tables *tables = &STREAM_TABLES[reader->stream];
-    size_t count = LESSER(reader->batch, reader->length - reader->records_loaded);
-    array_reserve(&reader->records, count);
-    if (h5_read_range(file, tables->records, stage_record_type(), reader->records_loaded, count,
-                      reader->records.items) < 0)
-        return -1;
-
-    size_t value_count = 0;
-    for (size_t i = 0; i < count; i++)
-        value_count += reader->records.items[i].value_count;
-    array_reserve(&reader->values, value_count);
-    if (h5_read_range(file, tables->values, H5T_NATIVE_INT64, reader->values_loaded, value_count,
-                      reader->values.items) < 0)
-        return -1;
-
-    reader->records.count = count;
-    reader->records_loaded += count;
-    reader->values_loaded += value_count;
-    return 0;
-}
-
 static int load_batch(struct stream_reader *reader)
 {
-    reader->records.count = reader->record_at = reader->value_at = 0;
+    buffer_drop_front(&reader->packed, reader->packed_at);
+    reader->packed_at = 0;
+    size_t size = LESSER(reader->batch, reader->bytes_in_all - reader->bytes_loaded);
     struct h5_file file;
-    int result = open_table(&file, reader->path, STREAM_TABLES[reader->stream].records,
-                            &reader->length, reader->error);
+    int result = h5_open(&file, reader->path, reader->error);
     if (result == 0)
-        result = read_batch(reader, &file);
+        result = h5_read_range(&file, STREAM_TABLES[reader->stream], H5T_NATIVE_UINT8,
+                               reader->bytes_loaded, size,
+                               buffer_reserve(&reader->packed, size + BLOCK_SLACK));
+    reader->packed.size += size;
+    reader->bytes_loaded += size;
     return h5_close(&file) | result;
+}
+
+/* At the end of the stream, the block is left empty. */
+static int load_block(struct stream_reader *reader)
+{
+    reader->block.records.count = reader->record_at = reader->value_at = 0;
+    while (true) {
+        size_t left = reader->packed.size - reader->packed_at;
+        size_t taken = left > 0 ? block_unpack(&reader->block,
+                                               buffer_at(&reader->packed, reader->packed_at), left)
+                                : 0;
+        reader->packed_at += taken;
+        if (taken > 0 || (left == 0 && reader->bytes_loaded == reader->bytes_in_all))
+            return 0;
+        if (reader->bytes_loaded == reader->bytes_in_all)
+            return fail(reader->error, STATUS_STORAGE,
+                        "%s: the %s of this stage are damaged. Convert the report again.",
+                        reader->path, STREAM_TABLES[reader->stream]);
+        if (load_batch(reader) < 0)
+            return -1;
+    }
 }
 
 int stream_open(struct stream_reader *reader, const char *path, enum stage_stream stream,
@@ -82,19 +85,22 @@ int stream_open(struct stream_reader *reader, const char *path, enum stage_strea
 {
     *reader =
         (struct stream_reader){.path = path, .stream = stream, .batch = batch, .error = error};
-    return load_batch(reader);
+    struct h5_file file;
+    int result = open_table(&file, path, STREAM_TABLES[stream], &reader->bytes_in_all, error);
+    if (result == 0)
+        result = h5_read_range(&file, STAGE_RECORD_COUNTS, H5T_NATIVE_UINT64, stream, 1,
+                               &reader->length);
+    return (h5_close(&file) | result) < 0 ? -1 : load_block(reader);
 }
 
 int stream_advance(struct stream_reader *reader)
 {
-    reader->value_at += reader->records.items[reader->record_at++].value_count;
-    if (stream_record(reader) != NULL || reader->records_loaded == reader->length)
-        return 0;
-    return load_batch(reader);
+    reader->value_at += reader->block.records.items[reader->record_at++].value_count;
+    return stream_record(reader) != NULL ? 0 : load_block(reader);
 }
 
 void stream_close(struct stream_reader *reader)
 {
-    array_free(&reader->records);
-    array_free(&reader->values);
+    buffer_free(&reader->packed);
+    block_free(&reader->block);
 }

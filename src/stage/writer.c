@@ -7,12 +7,8 @@ int stage_create(struct stage_writer *writer, const char *path, struct error *er
     *writer = (struct stage_writer){0};
     if (h5_create(&writer->file, path, error) < 0)
         return -1;
-    for (size_t i = 0; i < STREAM_COUNT; i++) {
-        h5_appender_open(&writer->records[i], &writer->file, STREAM_TABLES[i].records,
-                         stage_record_type());
-        h5_appender_open(&writer->values[i], &writer->file, STREAM_TABLES[i].values,
-                         H5T_NATIVE_INT64);
-    }
+    for (size_t i = 0; i < STREAM_COUNT; i++)
+        h5_appender_open(&writer->streams[i], &writer->file, STREAM_TABLES[i], H5T_NATIVE_UINT8);
     h5_appender_open(&writer->operations, &writer->file, STAGE_OPERATIONS, stage_operation_type());
     return 0;
 }
@@ -22,20 +18,28 @@ int stage_add_operation(struct stage_writer *writer, const struct operation *ope
     return h5_append_bytes(&writer->operations, operation, sizeof *operation);
 }
 
+static void end_block(struct stage_writer *writer, enum stage_stream stream)
+{
+    writer->record_counts[stream] += writer->blocks[stream].records.count;
+    block_pack(&writer->blocks[stream], &writer->streams[stream].pending);
+}
+
 int stage_append(struct stage_writer *writer, enum stage_stream stream, const struct record *record,
                  const int64_t *values)
 {
-    if (h5_append_bytes(&writer->records[stream], record, sizeof *record) < 0)
-        return -1;
-    return h5_append_bytes(&writer->values[stream], values, record->value_count * sizeof *values);
+    block_add(&writer->blocks[stream], record, values);
+    if (!block_is_full(&writer->blocks[stream]))
+        return 0;
+    end_block(writer, stream);
+    return h5_write_chunks(&writer->streams[stream]);
 }
 
 static int close_streams(struct stage_writer *writer)
 {
     int result = h5_appender_close(&writer->operations);
     for (size_t i = 0; i < STREAM_COUNT; i++) {
-        result |= h5_appender_close(&writer->records[i]);
-        result |= h5_appender_close(&writer->values[i]);
+        result |= h5_appender_close(&writer->streams[i]);
+        block_free(&writer->blocks[i]);
     }
     return result;
 }
@@ -47,8 +51,12 @@ static int write_bytes(struct h5_file *file, const char *table, const struct buf
 
 static int stage_close(struct stage_writer *writer)
 {
+    for (enum stage_stream stream = 0; stream < STREAM_COUNT; stream++)
+        end_block(writer, stream);
     bool written =
         close_streams(writer) == 0 &&
+        h5_write_table(&writer->file, STAGE_RECORD_COUNTS, H5T_NATIVE_UINT64, writer->record_counts,
+                       STREAM_COUNT) == 0 &&
         h5_set_attribute(&writer->file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION) == 0;
     return h5_close(&writer->file) == 0 && written ? 0 : -1;
 }

@@ -1,0 +1,47 @@
+/* A few records of a stream, and their packed form in a stage: see docs/stage-format.md. */
+#ifndef NSYS2PRV_STAGE_BLOCK_H
+#define NSYS2PRV_STAGE_BLOCK_H
+
+#include "base/buffer.h"
+#include "report/record.h"
+
+#include <stdbool.h>
+
+/* A block is packed and unpacked within the processor's first cache. */
+enum { BLOCK_RECORDS = 256, BLOCK_VALUES = 2048 };
+
+/* Unpacking reads this far beyond a block, and ignores what it finds. */
+enum { BLOCK_SLACK = 8 };
+
+/* All zeros is the start of a stream. */
+struct block {
+    ARRAY(struct record) records;
+    ARRAY(int64_t) values;
+    int64_t time_before; /* of the stream's last record that was packed or unpacked */
+};
+
+static inline void block_add(struct block *block, const struct record *record,
+                             const int64_t *values)
+{
+    array_push(&block->records, *record);
+    array_reserve(&block->values, record->value_count);
+    for (size_t i = 0; i < record->value_count; i++)
+        block->values.items[block->values.count + i] = values[i];
+    block->values.count += record->value_count;
+}
+
+static inline bool block_is_full(const struct block *block)
+{
+    return block->records.count >= BLOCK_RECORDS || block->values.count >= BLOCK_VALUES;
+}
+
+/* Appends the block to `out`, unless it is empty, and empties it. */
+void block_pack(struct block *block, struct buffer *out);
+
+/* Replaces the block with the stream's next. Returns how many bytes that took, or 0 if `size` of
+ * them hold no whole block. */
+size_t block_unpack(struct block *block, const char *bytes, size_t size);
+
+void block_free(struct block *block);
+
+#endif
