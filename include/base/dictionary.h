@@ -41,20 +41,35 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 /* Look-ups are inlined, as most keys have a size that the compiler knows. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-ALWAYS_INLINE uint64_t hash_bytes(const void *bytes, size_t size)
+ALWAYS_INLINE uint64_t hash_whole_words(const void *bytes, size_t size)
 {
-    const unsigned char *rest = bytes;
     uint64_t hash = size;
-    uint64_t word = 0;
-    for (; size >= sizeof word; size -= sizeof word, rest += sizeof word) {
-        memcpy(&word, rest, sizeof word);
+    for (size_t done = 0; done + sizeof hash <= size; done += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + done, sizeof word);
         hash = hash_word(hash, word);
     }
-    for (word = 0; size > 0; size--) {
+    return hash;
+}
+
+ALWAYS_INLINE uint64_t hash_bytes(const void *bytes, size_t size)
+{
+    uint64_t rest = 0;
+    for (size_t i = size; i % sizeof rest != 0; i--) {
         /* NOLINTNEXTLINE(*UndefinedBinaryOperatorResult): it takes an int's bytes for garbage */
-        word = word << 8 | rest[size - 1];
+        rest = rest << 8 | ((const unsigned char *)bytes)[i - 1];
     }
-    return hash_word(hash_word(hash, word), 0);
+    return hash_word(hash_word(hash_whole_words(bytes, size), rest), 0);
+}
+
+/* Quicker, as it leaves out the finish, and takes the last bytes as one word. */
+ALWAYS_INLINE uint32_t dictionary_hash(const void *key, size_t size)
+{
+    uint64_t last = 0;
+    if (size < sizeof last)
+        return (uint32_t)hash_bytes(key, size);
+    memcpy(&last, (const char *)key + size - sizeof last, sizeof last);
+    return (uint32_t)(hash_word(hash_whole_words(key, size - 1), last));
 }
 
 ALWAYS_INLINE uint32_t dictionary_find_hashed(const struct dictionary *dictionary, const void *key,
@@ -81,13 +96,13 @@ uint32_t dictionary_add_new(struct dictionary *dictionary, const void *key, size
 ALWAYS_INLINE uint32_t dictionary_find(const struct dictionary *dictionary, const void *key,
                                        size_t size)
 {
-    return dictionary_find_hashed(dictionary, key, size, (uint32_t)hash_bytes(key, size));
+    return dictionary_find_hashed(dictionary, key, size, dictionary_hash(key, size));
 }
 
 /* The key's number. A new key gets the count of keys before it. */
 ALWAYS_INLINE uint32_t dictionary_add(struct dictionary *dictionary, const void *key, size_t size)
 {
-    uint32_t hash = (uint32_t)hash_bytes(key, size);
+    uint32_t hash = dictionary_hash(key, size);
     uint32_t number = dictionary_find_hashed(dictionary, key, size, hash);
     return number != NO_INDEX ? number : dictionary_add_new(dictionary, key, size, hash);
 }

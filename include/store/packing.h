@@ -1,22 +1,34 @@
-/* Packs a series of items of 64-bit words, fast enough to gain on writing them as they are. Each
- * word is XORed with the last in its place, and loses its leading zero bytes. An item is its size
- * in bytes, then for each two words a byte with their sizes, and what is left of them. */
+/* Packs items of 64-bit words, fast enough to gain on writing them as they are. Neighbours are much
+ * alike, so a group of items holds once what they share in each place, and then of each item only
+ * the bytes that vary. The packed form never leaves the process that made it. */
 #ifndef NSYS2PRV_STORE_PACKING_H
 #define NSYS2PRV_STORE_PACKING_H
 
 #include "base/buffer.h"
 
-/* The last word in each place; after unpacking, the item. All zeros is a series' start. */
-typedef ARRAY(uint64_t) packing;
+#include <stdbool.h>
 
-/* Unpacking reads this far beyond an item, and ignores what it finds. */
+/* Unpacking reads this far beyond a group, and ignores what it finds. */
 enum { PACKING_SLACK = 8 };
 
-/* `size` is a multiple of this. */
-enum { PACKING_UNIT = 2 * sizeof(uint64_t) };
-void pack_item(packing *last, const void *item, size_t size, struct buffer *out);
+/* All zeros is a fresh one. */
+struct packing {
+    ARRAY(uint64_t) words; /* after unpacking, the item */
+    ARRAY(struct varying_word) varying;
+    const char *next, *end; /* the rest of the group that is being unpacked */
+};
 
-/* Returns how many bytes the item took, or 0 if `size` of them hold only a part of it. */
-size_t unpack_item(packing *last, const char *bytes, size_t size);
+/* An item's first word is its count of words. */
+void pack_group(struct packing *packing, const uint64_t *const *items, size_t count,
+                struct buffer *out);
+
+/* Returns the size of the group, or 0 if `size` bytes hold only a part of it. They must stay in
+ * place until its last item is unpacked. */
+size_t unpack_group(struct packing *packing, const char *bytes, size_t size);
+
+/* Returns false after the group's last. */
+bool unpack_item(struct packing *packing);
+
+void packing_free(struct packing *packing);
 
 #endif

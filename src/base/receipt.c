@@ -10,18 +10,24 @@ enum { PIECE_SIZE = 256 * 1024 }; /* read and summed within the processor's cach
 
 static const char DIFFERS[] = "it does not hold what was written, though MPI reported no error";
 
-/* Lanes that do not wait for each other make it several times as fast as zlib's CRC. */
+/* Fletcher's sums, in lanes that do not wait for each other: many times as fast as zlib's CRC. */
 static uint64_t add_piece(uint64_t checksum, const char *bytes, size_t size)
 {
-    uint64_t lanes[8] = {checksum};
-    for (; size >= sizeof lanes; size -= sizeof lanes, bytes += sizeof lanes) {
-        uint64_t words[COUNT_OF(lanes)];
-        memcpy(words, bytes, sizeof words);
-#pragma GCC unroll 8
-        for (size_t i = 0; i < COUNT_OF(lanes); i++)
-            lanes[i] = hash_word(lanes[i], words[i]);
+    enum { LANES = 8 };
+    uint64_t sums[LANES] = {checksum};
+    uint64_t sums_of_sums[LANES] = {0};
+    for (; size >= sizeof sums; size -= sizeof sums, bytes += sizeof sums) {
+        for (size_t i = 0; i < LANES; i++) {
+            uint64_t word = 0;
+            memcpy(&word, bytes + i * sizeof word, sizeof word);
+            sums[i] += word;
+            sums_of_sums[i] += sums[i];
+        }
     }
-    return hash_word(hash_bytes(lanes, sizeof lanes), hash_bytes(bytes, size));
+    checksum = hash_bytes(bytes, size);
+    for (size_t i = 0; i < LANES; i++)
+        checksum = hash_word(hash_word(checksum, sums[i]), sums_of_sums[i]);
+    return checksum;
 }
 
 void receipt_add(struct receipt *receipt, int64_t offset, const struct buffer *bytes)

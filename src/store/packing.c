@@ -3,68 +3,136 @@
 #include <endian.h>
 #include <string.h>
 
-typedef uint32_t packed_size;
+/* A group is this head, the bits that are set throughout in each place, the places that vary, and
+ * the items. */
+struct head {
+    uint32_t size, place_count, varying_count;
+};
 
-static void make_room(packing *last, size_t count)
+struct varying_word {
+    uint32_t place;
+    uint16_t shift, size; /* what varies lies above so many bits, in so many bytes */
+};
+
+static void add_varying(struct packing *packing, size_t place, uint64_t bits)
 {
-    while (last->count < count)
-        array_push(last, 0);
+    int shift = __builtin_ctzll(bits);
+    int size = (71 - __builtin_clzll(bits >> shift)) / 8;
+    array_push(&packing->varying,
+               (struct varying_word){(uint32_t)place, (uint16_t)shift, (uint16_t)size});
 }
 
-/* Stores all eight bytes, and returns how many of them count. */
-static inline unsigned put_word(char *at, uint64_t *last, uint64_t word)
+/* Leaves in `words` the bits that are set throughout. Returns the words of all items together. */
+static size_t compare_items(struct packing *packing, const uint64_t *const *items, size_t count)
 {
-    uint64_t change = word ^ *last;
-    *last = word;
-    memcpy(at, &(uint64_t){htole64(change)}, sizeof change);
-    return (unsigned)(71 - __builtin_clzll(change | 1)) / 8 - (change == 0);
+    size_t places = 0;
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        places = GREATER(places, items[i][0]);
+        total += items[i][0];
+    }
+    packing->words.count = packing->varying.count = 0;
+    array_reserve(&packing->words, 2 * places);
+    packing->words.count = places;
+    uint64_t *restrict in_all = memset(packing->words.items, 0xff, places * sizeof *in_all);
+    uint64_t *restrict in_any = memset(packing->words.items + places, 0, places * sizeof *in_any);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *restrict item = items[i];
+        for (size_t place = 0, end = item[0]; place < end; place++) {
+            in_all[place] &= item[place];
+            in_any[place] |= item[place];
+        }
+    }
+    /* The first always counts as varying, so that every item takes a byte. */
+    for (size_t place = 0; place < places; place++) {
+        uint64_t bits = (in_all[place] ^ in_any[place]) | (place == 0);
+        if (bits != 0)
+            add_varying(packing, place, bits);
+    }
+    return total;
 }
 
-static inline void take_word(const char *at, unsigned size, uint64_t *last)
+void pack_group(struct packing *packing, const uint64_t *const *items, size_t count,
+                struct buffer *out)
 {
-    static const uint64_t MASKS[16] = {0,          0xff,         0xffff,         0xffffff,
-                                       0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
-                                       UINT64_MAX};
+    size_t total = compare_items(packing, items, count);
+    const struct varying_word *first = packing->varying.items;
+    const struct varying_word *end = first + packing->varying.count;
+    size_t start = out->size;
+    buffer_extend(out, sizeof(struct head));
+    buffer_append(out, packing->words.items, packing->words.count * sizeof(uint64_t));
+    buffer_append(out, first, packing->varying.count * sizeof *first);
+
+    /* All eight bytes are stored, and the next word overwrites those that do not count. */
+    char *at = buffer_reserve(out, total * sizeof(uint64_t));
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *item = items[i];
+        size_t places = item[0];
+        for (const struct varying_word *next = first; next < end && next->place < places; next++) {
+            struct varying_word word = *next;
+            memcpy(at, &(uint64_t){htole64(item[word.place] >> word.shift)}, sizeof(uint64_t));
+            at += word.size;
+        }
+    }
+    out->size = (size_t)(at - out->bytes);
+    struct head head = {(uint32_t)(out->size - start), (uint32_t)packing->words.count,
+                        (uint32_t)packing->varying.count};
+    memcpy(buffer_at(out, start), &head, sizeof head);
+}
+
+size_t unpack_group(struct packing *packing, const char *bytes, size_t size)
+{
+    struct head head;
+    if (size < sizeof head)
+        return 0;
+    memcpy(&head, bytes, sizeof head);
+    if (size < head.size)
+        return 0;
+
+    packing->words.count = packing->varying.count = 0;
+    array_reserve(&packing->words, head.place_count);
+    array_reserve(&packing->varying, head.varying_count);
+    packing->words.count = head.place_count;
+    packing->varying.count = head.varying_count;
+    size_t shared_size = head.place_count * sizeof(uint64_t);
+    size_t varying_size = head.varying_count * sizeof(struct varying_word);
+    memcpy(packing->words.items, bytes + sizeof head, shared_size);
+    memcpy(packing->varying.items, bytes + sizeof head + shared_size, varying_size);
+    packing->next = bytes + sizeof head + shared_size + varying_size;
+    packing->end = bytes + head.size;
+    return head.size;
+}
+
+/* Returns the word with its varying part replaced. */
+static inline uint64_t take_word(const char **at, struct varying_word word, uint64_t before)
+{
+    static const uint64_t MASKS[] = {0,          0xff,         0xffff,         0xffffff,
+                                     0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                     UINT64_MAX};
     uint64_t bytes = 0;
-    memcpy(&bytes, at, sizeof bytes);
-    *last ^= le64toh(bytes) & MASKS[size];
+    memcpy(&bytes, *at, sizeof bytes);
+    *at += word.size;
+    return before ^ ((le64toh(bytes) ^ before >> word.shift) & MASKS[word.size]) << word.shift;
 }
 
-void pack_item(packing *last, const void *item, size_t size, struct buffer *out)
+bool unpack_item(struct packing *packing)
 {
-    size_t count = size / sizeof(uint64_t);
-    make_room(last, count);
-    uint64_t *before = last->items;
-    char *start = buffer_reserve(out, sizeof(packed_size) + size + count);
-    char *at = start + sizeof(packed_size);
-    for (size_t i = 0; i < count; i += 2) {
-        uint64_t words[2];
-        memcpy(words, (const char *)item + i * sizeof *words, sizeof words);
-        unsigned first = put_word(at + 1, &before[i], words[0]);
-        unsigned second = put_word(at + 1 + first, &before[i + 1], words[1]);
-        *at = (char)(first | second << 4);
-        at += 1 + first + second;
-    }
-    memcpy(start, &(packed_size){(packed_size)(at - start)}, sizeof(packed_size));
-    out->size += (size_t)(at - start);
+    const char *at = packing->next;
+    if (at == packing->end)
+        return false;
+    uint64_t *words = packing->words.items;
+    const struct varying_word *next = packing->varying.items;
+    const struct varying_word *end = next + packing->varying.count;
+    size_t places = words[0] = take_word(&at, *next++, words[0]);
+    for (; next < end && next->place < places; next++)
+        words[next->place] = take_word(&at, *next, words[next->place]);
+    packing->next = at;
+    return true;
 }
 
-size_t unpack_item(packing *last, const char *bytes, size_t size)
+void packing_free(struct packing *packing)
 {
-    packed_size whole = 0;
-    if (size < sizeof whole)
-        return 0;
-    memcpy(&whole, bytes, sizeof whole);
-    if (size < whole)
-        return 0;
-    size_t i = 0;
-    for (const char *at = bytes + sizeof whole; at < bytes + whole; i += 2) {
-        make_room(last, i + 2);
-        unsigned first = (unsigned char)*at & 15;
-        unsigned second = (unsigned char)*at >> 4;
-        take_word(at + 1, first, &last->items[i]);
-        take_word(at + 1 + first, second, &last->items[i + 1]);
-        at += 1 + first + second;
-    }
-    return whole;
+    array_free(&packing->words);
+    array_free(&packing->varying);
+    *packing = (struct packing){0};
 }

@@ -11,7 +11,6 @@ static const char SPILL_TABLE[] = "pages";
 
 /* Room for one page in memory. */
 struct frame {
-    char *bytes;
     size_t page;
     bool changed;
 };
@@ -29,6 +28,7 @@ struct shelf {
 
     ARRAY(struct page) pages;
     ARRAY(struct frame) frames;
+    struct buffer bytes; /* of all frames: one large block takes few page faults */
     size_t most_frames, oldest_frame;
 
     struct h5_file file;
@@ -38,6 +38,11 @@ struct shelf {
 static size_t page_size(const struct shelf *shelf)
 {
     return shelf->item_size << shelf->page_shift;
+}
+
+static char *bytes_of(const struct shelf *shelf, size_t frame)
+{
+    return buffer_at(&shelf->bytes, frame * page_size(shelf));
 }
 
 struct shelf *shelf_create(struct scratch scratch, const char *name, size_t item_size,
@@ -59,21 +64,22 @@ size_t shelf_count(const struct shelf *shelf)
     return shelf->count;
 }
 
-static int store(struct shelf *shelf, const struct frame *frame)
+static int store(struct shelf *shelf, size_t frame)
 {
     if (shelf->spill.file == NULL) {
         if (h5_create(&shelf->file, shelf->path, shelf->error) < 0)
             return -1;
         h5_appender_open(&shelf->spill, &shelf->file, SPILL_TABLE, H5T_NATIVE_UINT8);
     }
-    return h5_write_range(&shelf->spill, frame->page * page_size(shelf), page_size(shelf),
-                          frame->bytes);
+    return h5_write_range(&shelf->spill, shelf->frames.items[frame].page * page_size(shelf),
+                          page_size(shelf), bytes_of(shelf, frame));
 }
 
 static size_t free_frame(struct shelf *shelf)
 {
     if (shelf->frames.count < shelf->most_frames) {
-        array_push(&shelf->frames, (struct frame){.bytes = memory_zeroed(1, page_size(shelf))});
+        array_push(&shelf->frames, (struct frame){0});
+        buffer_extend(&shelf->bytes, page_size(shelf));
         return shelf->frames.count - 1;
     }
     size_t index = shelf->oldest_frame++ % shelf->most_frames;
@@ -81,20 +87,19 @@ static size_t free_frame(struct shelf *shelf)
     struct page *page = &shelf->pages.items[frame->page];
     page->frame = NO_INDEX;
     if (frame->changed)
-        page->stored = !failed(shelf->error) && store(shelf, frame) == 0;
+        page->stored = !failed(shelf->error) && store(shelf, index) == 0;
     return index;
 }
 
 static void load(struct shelf *shelf, size_t number)
 {
     size_t index = free_frame(shelf);
-    struct frame *frame = &shelf->frames.items[index];
-    *frame = (struct frame){frame->bytes, number, false};
+    shelf->frames.items[index] = (struct frame){number, false};
     shelf->pages.items[number].frame = (uint32_t)index;
     if (!shelf->pages.items[number].stored || failed(shelf->error) ||
         h5_read_range(&shelf->file, SPILL_TABLE, H5T_NATIVE_UINT8, number * page_size(shelf),
-                      page_size(shelf), frame->bytes) < 0)
-        memset(frame->bytes, 0, page_size(shelf));
+                      page_size(shelf), bytes_of(shelf, index)) < 0)
+        memset(bytes_of(shelf, index), 0, page_size(shelf));
 }
 
 static void *reach(struct shelf *shelf, size_t index, bool changes)
@@ -104,9 +109,9 @@ static void *reach(struct shelf *shelf, size_t index, bool changes)
         array_push(&shelf->pages, (struct page){NO_INDEX, false});
     if (shelf->pages.items[number].frame == NO_INDEX)
         load(shelf, number);
-    struct frame *frame = &shelf->frames.items[shelf->pages.items[number].frame];
-    frame->changed |= changes;
-    return frame->bytes + (index - (number << shelf->page_shift)) * shelf->item_size;
+    size_t frame = shelf->pages.items[number].frame;
+    shelf->frames.items[frame].changed |= changes;
+    return bytes_of(shelf, frame) + (index - (number << shelf->page_shift)) * shelf->item_size;
 }
 
 const void *shelf_read(struct shelf *shelf, size_t index)
@@ -136,8 +141,7 @@ void shelf_destroy(struct shelf *shelf)
     h5_appender_close(&shelf->spill);
     h5_close(&shelf->file);
     remove(shelf->path);
-    for (size_t i = 0; i < shelf->frames.count; i++)
-        free(shelf->frames.items[i].bytes);
+    buffer_free(&shelf->bytes);
     array_free(&shelf->frames);
     array_free(&shelf->pages);
     free(shelf->path);

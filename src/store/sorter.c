@@ -10,6 +10,8 @@
 
 enum {
     CACHED_RUN = 1024 * 1024, /* sorted and packed within the processor's cache */
+    GROUP_ITEMS = 128,
+    GROUP_WORDS = 2048, /* a group is read whole */
     SMALLEST_READ = 16 * 1024,
     LARGEST_READ = 256 * 1024,
     ITEMS_PER_PULSE = 1 << 16
@@ -19,8 +21,8 @@ static const char SPILL_TABLE[] = "runs";
 
 /* Precedes each item, and is packed with it. */
 struct header {
+    uint64_t words; /* of header and item together */
     struct key key;
-    uint64_t size; /* of header and item together */
 };
 
 struct run {
@@ -28,8 +30,8 @@ struct run {
     uint64_t begin, end; /* its bytes in the spill, written or pending */
     uint64_t next;       /* the first that is still to be read */
     struct buffer loaded;
-    size_t position; /* of the next item in `loaded` */
-    packing current;
+    size_t position; /* of the next group in `loaded` */
+    struct packing current;
 };
 
 struct sorter {
@@ -84,14 +86,20 @@ static int pack_run(struct sorter *sorter)
     sort_order(sorter);
     struct h5_appender *spill = &sorter->spill;
     uint64_t begin = spill->written + spill->pending.size;
-    packing last = {0};
+    struct packing packing = {0};
     int result = 0;
-    for (size_t i = 0; i < sorter->order.count && result == 0; i++) {
-        const struct header *header = buffer_at(&sorter->items, sorter->order.items[i].index);
-        pack_item(&last, header, header->size, &spill->pending);
+    for (size_t next = 0; next < sorter->order.count && result == 0;) {
+        const uint64_t *group[GROUP_ITEMS];
+        size_t count = 0;
+        for (size_t words = 0;
+             count < GROUP_ITEMS && words < GROUP_WORDS && next < sorter->order.count; count++) {
+            group[count] = buffer_at(&sorter->items, sorter->order.items[next++].index);
+            words += group[count][0];
+        }
+        pack_group(&packing, group, count, &spill->pending);
         result = spill_if_full(sorter);
     }
-    array_free(&last);
+    packing_free(&packing);
     array_push(&sorter->runs, (struct run){.first = sorter->order.items[0].key,
                                            .begin = begin,
                                            .end = spill->written + spill->pending.size});
@@ -114,10 +122,10 @@ void *sorter_add(struct sorter *sorter, struct key key, size_t size)
     if (held > run_limit(sorter) && pack_run(sorter) < 0)
         return NULL;
 
-    size_t padded = (sizeof(struct header) + size + PACKING_UNIT - 1) / PACKING_UNIT * PACKING_UNIT;
+    size_t words = (sizeof(struct header) + size + sizeof(uint64_t) - 1) / sizeof(uint64_t);
     array_push(&sorter->order, (struct keyed){key, sorter->items.size});
-    struct header *header = buffer_extend(&sorter->items, padded);
-    *header = (struct header){key, padded};
+    struct header *header = buffer_extend(&sorter->items, words * sizeof(uint64_t));
+    *header = (struct header){words, key};
     return header + 1;
 }
 
@@ -132,14 +140,14 @@ int sorter_add_copy(struct sorter *sorter, struct key key, const void *item, siz
 
 static const struct header *current_item(const struct run *run)
 {
-    return (const struct header *)run->current.items;
+    return (const struct header *)run->current.words.items;
 }
 
-static bool unpack_next(struct run *run)
+static bool open_next_group(struct run *run)
 {
     size_t left = run->loaded.size - run->position;
     size_t taken =
-        left > 0 ? unpack_item(&run->current, buffer_at(&run->loaded, run->position), left) : 0;
+        left > 0 ? unpack_group(&run->current, buffer_at(&run->loaded, run->position), left) : 0;
     run->position += taken;
     return taken > 0;
 }
@@ -147,14 +155,14 @@ static bool unpack_next(struct run *run)
 static void unload(struct run *run)
 {
     buffer_free(&run->loaded);
-    array_free(&run->current);
+    packing_free(&run->current);
     run->position = 0;
 }
 
-/* Makes the run's next item the current one. Returns 1, or 0 at the end of the run, or -1. */
-static int load_item(struct sorter *sorter, struct run *run)
+/* Returns 1, or 0 at the end of the run, or -1. */
+static int load_group(struct sorter *sorter, struct run *run)
 {
-    while (!unpack_next(run)) {
+    while (!open_next_group(run)) {
         if (run->next == run->end) {
             unload(run);
             return 0;
@@ -175,6 +183,15 @@ static int load_item(struct sorter *sorter, struct run *run)
         run->next += size;
     }
     return 1;
+}
+
+/* Makes the run's next item the current one. Returns as above. */
+static int load_item(struct sorter *sorter, struct run *run)
+{
+    int loaded = 1;
+    while (loaded > 0 && !unpack_item(&run->current))
+        loaded = load_group(sorter, run);
+    return loaded;
 }
 
 static int merge_runs(struct sorter *sorter, struct heap *heads,
