@@ -45,7 +45,16 @@ static inline const struct keyed *heap_top(const struct heap *heap)
     return heap->entries.count > 0 ? &heap->entries.items[0] : NULL;
 }
 
-void heap_push(struct heap *heap, struct key key, size_t index);
+static inline void heap_push(struct heap *heap, struct key key, size_t index)
+{
+    struct keyed entry = {key, index};
+    array_reserve(&heap->entries, 1);
+    struct keyed *entries = heap->entries.items;
+    size_t hole = heap->entries.count++;
+    for (; hole > 0 && keyed_precedes(&entry, &entries[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        entries[hole] = entries[(hole - 1) / 2];
+    entries[hole] = entry;
+}
 
 /* A merge calls these for every item. */
 static inline void heap_replace_top(struct heap *heap, struct key key, size_t index)

@@ -25,7 +25,8 @@ struct window {
     const struct job *job;
     struct buffer records; /* each followed by its values */
     ARRAY(size_t) offsets;
-    size_t capacity; /* in records */
+    size_t capacity;       /* in bytes */
+    size_t fewest_records; /* that it takes, however long they are */
 
     ARRAY(struct source) sources;
     struct heap heads; /* of the sources that have records left */
@@ -43,9 +44,9 @@ static inline size_t window_source_count(const struct job *job)
     return job->reports.count * (STREAM_COUNT + 2);
 }
 
-/* Holds `capacity` records at most, and about `read_ahead` bytes in its readers. */
+/* `memory` is that of the whole merge. */
 MUST_CHECK int window_open(struct window *window, struct job *job, struct measures *measures,
-                           size_t capacity, size_t read_ahead, struct error *error);
+                           size_t memory, size_t fewest_records, struct error *error);
 MUST_CHECK int window_fill(struct window *window);
 
 /* Whether records remain beyond those in the window. */

@@ -2,6 +2,7 @@
  * events, so no rank sees them all: each is sent to the rank that numbers its range of the order.
  */
 #include "agree/agree.h"
+#include "agree/line_sort.h"
 #include "agree/partition.h"
 #include "stage/reader.h"
 
@@ -10,12 +11,6 @@ struct own_names {
     numbered_lines sorted; /* a number is the line's in `lines` */
     size_t *counts;        /* of each report's names */
 };
-
-static int compare_lines(const void *a, const void *b)
-{
-    return slice_compare(((const struct numbered_line *)a)->line,
-                         ((const struct numbered_line *)b)->line);
-}
 
 /* Until the values are known, `value_of_name` holds numbers of the rank's own dictionary. */
 static int load_report_names(struct own_names *own, struct job_report *member, size_t *count,
@@ -70,7 +65,7 @@ static void load_own_names(const struct team *team, struct job *job, struct own_
         line.bytes = dictionary_key(&own->lines, i, &line.size);
         array_push(&own->sorted, (struct numbered_line){line, i});
     }
-    array_sort(&own->sorted, compare_lines);
+    lines_sort(&own->sorted);
 }
 
 static int send_names(const struct team *team, const numbered_lines *sorted,
@@ -150,11 +145,11 @@ static void number_range(const struct team *team, const struct job *job,
 {
     numbered_lines arrivals = {0};
     list_arrivals(team, received, &arrivals, answers);
-    array_sort(&arrivals, compare_lines);
+    lines_sort(&arrivals);
 
     uint32_t *answer = buffer_extend(&answers->bytes, arrivals.count * sizeof *answer);
     for (size_t i = 0; i < arrivals.count; i++) {
-        if (i == 0 || compare_lines(&arrivals.items[i - 1], &arrivals.items[i]) != 0)
+        if (i == 0 || slice_compare(arrivals.items[i - 1].line, arrivals.items[i].line) != 0)
             array_push(range, arrivals.items[i]);
         answer[arrivals.items[i].number] = (uint32_t)range->count - 1;
     }

@@ -5,14 +5,8 @@
 #include "parallel/gzip.h"
 #include "paraver/prv.h"
 
-enum {
-    /* A long record as read ahead, in the window, received and as text. */
-    BYTES_PER_RECORD = 512,
-    /* A larger one only leaves the processor's cache. */
-    LARGEST_WINDOW = 1 << 16,
-    /* Changing this changes the bytes of a compressed trace. */
-    RECORDS_PER_GZIP_BLOCK = 2048,
-};
+/* Changing this changes the bytes of a compressed trace. */
+enum { RECORDS_PER_GZIP_BLOCK = 2048 };
 
 struct merge {
     const struct team *team;
@@ -185,10 +179,8 @@ int merge_stages(struct job *job, struct measures *measures, struct shared_file 
     if (team_leads(team))
         prv_format_header(job, &merge.text);
 
-    size_t capacity = GREATER(LESSER(settings.memory / BYTES_PER_RECORD, LARGEST_WINDOW),
-                              (size_t)merge.slicing.block);
-    bool opened =
-        window_open(&merge.window, job, measures, capacity, settings.memory / 8, file->error) == 0;
+    bool opened = window_open(&merge.window, job, measures, settings.memory,
+                              (size_t)merge.slicing.block, file->error) == 0;
     bool written =
         team_agree(team, file->error) == 0 && opened && write_rounds(&merge, progress) == 0;
     window_close(&merge.window);

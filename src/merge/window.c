@@ -3,6 +3,13 @@
 /* Each batch opens its file again, so tiny ones would be slow. */
 enum { SMALLEST_BATCH = 16 * 1024 };
 
+enum {
+    /* A larger window only leaves the processor's cache, and takes fresh pages. */
+    LARGEST_WINDOW = 4 * 1024 * 1024,
+    /* The rest of the memory is for reading ahead, and for the records received and their text. */
+    WINDOWS_IN_MEMORY = 8,
+};
+
 static struct key head_key(const struct job *job, const struct source *source)
 {
     const struct record *head = stream_record(&source->reader);
@@ -11,10 +18,12 @@ static struct key head_key(const struct job *job, const struct source *source)
     return (struct key){job_trace_time(job, source->report, head->time), source->number};
 }
 
-int window_open(struct window *window, struct job *job, struct measures *measures, size_t capacity,
-                size_t read_ahead, struct error *error)
+int window_open(struct window *window, struct job *job, struct measures *measures, size_t memory,
+                size_t fewest_records, struct error *error)
 {
-    *window = (struct window){.job = job, .capacity = capacity};
+    size_t part = memory / WINDOWS_IN_MEMORY;
+    *window = (struct window){
+        .job = job, .capacity = LESSER(part, LARGEST_WINDOW), .fewest_records = fewest_records};
     const char *made_here[] = {job->message_path, job->state_path};
     for (size_t i = 0; i < COUNT_OF(made_here); i++) {
         if (made_here[i] != NULL)
@@ -36,7 +45,7 @@ int window_open(struct window *window, struct job *job, struct measures *measure
         if (source->report != NULL && stream == STREAM_EVENTS &&
             meter_open(&source->meter, measures, source->report, error) < 0)
             return -1;
-        size_t share = read_ahead / window->sources.count;
+        size_t share = part / window->sources.count;
         if (stream_open(&source->reader, source->path, stream,
                         LESSER(GREATER(share, SMALLEST_BATCH), STREAM_LARGEST_BATCH), error) < 0)
             return -1;
@@ -115,9 +124,15 @@ static bool skip_if_cut(struct source *source)
     return reason != CUT_REASON_COUNT;
 }
 
+static bool is_full(const struct window *window)
+{
+    return window->records.size >= window->capacity &&
+           window->offsets.count >= window->fewest_records;
+}
+
 int window_fill(struct window *window)
 {
-    while (window->offsets.count < window->capacity && window_has_more(window)) {
+    while (!is_full(window) && window_has_more(window)) {
         struct source *source = &window->sources.items[heap_top(&window->heads)->index];
         if (skip_if_repeated(source) || skip_if_cut(source))
             window->skipped++;

@@ -12,7 +12,7 @@
 
 enum {
     LARGEST_WRITE = 256 * 1024 * 1024, /* MPI-3 counts are ints */
-    CACHED_BYTES = 16 * 1024 * 1024,   /* of a rank's latest, which the disk may still be taking */
+    CACHED_BYTES = 8 * 1024 * 1024,    /* of a rank's latest, which the disk may still be taking */
 };
 
 static void fail_writing(struct shared_file *file, const char *cause)

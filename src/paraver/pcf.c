@@ -78,14 +78,27 @@ static struct buffer *declare_by_list(const struct job *job)
     return blocks;
 }
 
+/* Without printf, as names can be as many as events. */
+static void label_value(uint32_t value, struct slice label, struct buffer *out)
+{
+    char digits[sizeof "4294967295"];
+    size_t first = sizeof digits;
+    digits[--first] = ' ';
+    do
+        digits[--first] = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    buffer_append(out, digits + first, sizeof digits - first);
+    buffer_append(out, label.bytes, label.size);
+    buffer_append(out, "\n", 1);
+}
+
 void pcf_format_names(const struct job *job, const struct numbered_names *names, struct buffer *out)
 {
     struct buffer *blocks = declare_by_list(job);
     for (size_t i = 0; i < names->lines.count; i++) {
         struct name name = name_parse(names->lines.items[i].line);
         if (name.text.size > 0) {
-            buffer_printf(out, "%" PRIu32 " %.*s\n", names->lines.items[i].number,
-                          (int)name.text.size, name.text.bytes);
+            label_value(names->lines.items[i].number, name.text, out);
             continue;
         }
         struct buffer *block =
