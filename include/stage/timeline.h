@@ -23,7 +23,7 @@ struct timeline {
     struct error *error;
     struct sorter *intervals;
     int64_t latest_time;
-    uint32_t recent_layouts[64];
+    uint32_t recent_layouts[251];
     ARRAY(uint32_t) layout; /* working space */
 };
 

@@ -26,6 +26,12 @@ struct mpi_communicators {
     size_t made_so_far;
     struct dictionary handle_keys; /* rank and handle */
     ARRAY(struct handle) handles;
+
+    /* The latest answer, which the next call mostly gets too. */
+    struct {
+        int64_t handle; /* 0 for none */
+        uint32_t process, communicator;
+    } latest;
 };
 
 /* Also gives the report its world size. */

@@ -21,19 +21,24 @@ struct layout_text {
     struct type_text *types;
     size_t count;
     enum category category;
+    struct buffer end; /* every type set to 0 */
 };
 
 static struct layout_text layout_text_of(const struct job *job, uint32_t index)
 {
     const struct layout *layout = &job->catalog.layouts.items[index];
     const struct event_type *lead = catalog_lead_type(&job->catalog, index);
-    struct layout_text text = {memory_zeroed(layout->count, sizeof *text.types), layout->count,
-                               lead->category};
+    struct layout_text text = {.types = memory_zeroed(layout->count, sizeof *text.types),
+                               .count = layout->count,
+                               .category = lead->category};
     for (size_t i = 0; i < layout->count; i++) {
         const struct event_type *type = &job->catalog.types.items[layout->types[i]];
-        if (choices_want_detail(job->choices, lead, type))
-            text.types[i].size =
-                (size_t)snprintf(text.types[i].text, TYPE_ROOM, ":%" PRIu32, type->number);
+        if (!choices_want_detail(job->choices, lead, type))
+            continue;
+        struct type_text *own = &text.types[i];
+        own->size = (size_t)snprintf(own->text, TYPE_ROOM, ":%" PRIu32, type->number);
+        buffer_append(&text.end, own->text, own->size);
+        buffer_append(&text.end, ":0", 2);
     }
     return text;
 }
@@ -62,8 +67,10 @@ void prv_formatter_init(struct prv_formatter *formatter, const struct job *job)
 
 void prv_formatter_free(struct prv_formatter *formatter)
 {
-    for (size_t i = 0; i < formatter->job->catalog.layouts.count; i++)
+    for (size_t i = 0; i < formatter->job->catalog.layouts.count; i++) {
         free(formatter->layouts[i].types);
+        buffer_free(&formatter->layouts[i].end);
+    }
     free(formatter->layouts);
     free(formatter->rows);
     free(formatter->digits);
@@ -149,12 +156,13 @@ static char *put_event(const struct prv_formatter *formatter, char *at, const st
     const struct layout_text *layout = &formatter->layouts[record->layout];
     *at++ = '2';
     at = put_field(formatter, put_row(formatter, at, record->row), record->time);
+    if (record->kind == RECORD_END)
+        return mempcpy(at, layout->end.bytes, layout->end.size);
     for (size_t i = 0; i < layout->count; i++) {
         if (layout->types[i].size == 0)
             continue;
         memcpy(at, layout->types[i].text, TYPE_ROOM);
-        at = put_field(formatter, at + layout->types[i].size,
-                       record->kind != RECORD_END ? record_values(record)[i] : 0);
+        at = put_field(formatter, at + layout->types[i].size, record_values(record)[i]);
     }
     return at;
 }

@@ -131,13 +131,27 @@ int64_t database_row_count(struct database *database, const char *table)
     return query_integer(database, sqlite3_mprintf("SELECT count(*) FROM \"%w\"", table));
 }
 
+static struct dictionary columns_of(struct database *database, const char *table)
+{
+    struct dictionary names = {0};
+    sqlite3_stmt *query =
+        prepare(database, sqlite3_mprintf("SELECT name FROM pragma_table_info(%Q)", table));
+    while (step(database, query) > 0) {
+        const void *name = sqlite3_column_text(query, 0);
+        dictionary_add(&names, name, (size_t)sqlite3_column_bytes(query, 0));
+    }
+    sqlite3_finalize(query);
+    return names;
+}
+
 static sqlite3_stmt *prepare_scan(struct database *database, const struct scan *scan)
 {
+    struct dictionary own = columns_of(database, scan->table);
     struct buffer columns = {0};
     for (size_t i = 0; scan->columns[i] != NULL; i++) {
         bool optional = scan->columns[i][0] == '?';
         const char *name = scan->columns[i] + optional;
-        bool present = database_has_column(database, scan->table, name);
+        bool present = dictionary_find(&own, name, strlen(name)) != NO_INDEX;
         if (!present && !optional)
             error_set(database->error, STATUS_INPUT,
                       "%s: table %s has no column %s, so this export is trimmed or of a version "
@@ -154,6 +168,7 @@ static sqlite3_stmt *prepare_scan(struct database *database, const struct scan *
                                           buffer_string(&columns), scan->table,
                                           scan->condition != NULL ? scan->condition : "1"));
     buffer_free(&columns);
+    dictionary_free(&own);
     return query;
 }
 

@@ -63,12 +63,12 @@ static struct waiting_interval unpack(const struct packed_interval *packed)
     };
 }
 
-/* Most intervals have the layout of the last that had their first type. */
+/* Most intervals have the layout of the last that had their first and last types. */
 static uint32_t layout_of(struct timeline *timeline, const struct pair *pairs, size_t count)
 {
     struct catalog *catalog = &timeline->report->catalog;
-    uint32_t *recent =
-        &timeline->recent_layouts[pairs[0].type % COUNT_OF(timeline->recent_layouts)];
+    size_t slot = pairs[0].type + (size_t)pairs[count - 1].type * 16;
+    uint32_t *recent = &timeline->recent_layouts[slot % COUNT_OF(timeline->recent_layouts)];
     bool same = *recent < catalog->layouts.count && catalog->layouts.items[*recent].count == count;
     for (size_t i = 0; same && i < count; i++)
         same = catalog->layouts.items[*recent].types[i] == pairs[i].type;

@@ -110,6 +110,7 @@ static void make_until(struct mpi_communicators *communicators, int64_t time)
             return;
         struct handle handle = identify(communicators, made);
         *handle_of(communicators, made->rank, made->handle) = handle;
+        communicators->latest.handle = 0;
     }
 }
 
@@ -122,6 +123,19 @@ static uint32_t guess_world(struct report *report, const struct mpi_call *call)
     return call->kind.roles & ROLE_MEETS ? report_add_communicator(report, world) : NO_INDEX;
 }
 
+static uint32_t look_up(struct mpi_communicators *communicators, uint32_t process, int64_t recorded)
+{
+    struct report *report = communicators->report;
+    const struct handle *handle =
+        handle_of(communicators, report->processes.items[process].rank, recorded);
+    if (handle->size == 0)
+        return NO_INDEX;
+    return report_add_communicator(report, (struct communicator){.identity = handle->identity,
+                                                                 .process = process,
+                                                                 .rank = handle->local_rank,
+                                                                 .size = handle->size});
+}
+
 uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
                                 const struct mpi_call *call)
 {
@@ -130,14 +144,13 @@ uint32_t mpi_communicators_find(struct mpi_communicators *communicators,
         return report->nvprof.is_nvprof ? guess_world(report, call) : NO_INDEX;
     uint32_t process = report->rows.items[call->row].process;
     make_until(communicators, call->span.start + communicators->time_shift);
-    const struct handle *handle =
-        handle_of(communicators, report->processes.items[process].rank, call->communicator);
-    if (handle->size == 0)
-        return NO_INDEX;
-    return report_add_communicator(report, (struct communicator){.identity = handle->identity,
-                                                                 .process = process,
-                                                                 .rank = handle->local_rank,
-                                                                 .size = handle->size});
+    if (call->communicator != communicators->latest.handle ||
+        process != communicators->latest.process) {
+        communicators->latest.handle = call->communicator;
+        communicators->latest.process = process;
+        communicators->latest.communicator = look_up(communicators, process, call->communicator);
+    }
+    return communicators->latest.communicator;
 }
 
 void mpi_communicators_close(struct mpi_communicators *communicators)

@@ -92,6 +92,26 @@ def test_bytes_that_mpi_spoils_without_an_error(refuses, faulty_io, fault):
     refuses(STORAGE, words, before=faulty_io(fault))
 
 
+@pytest.fixture(scope="module")
+def long_export(tmp_path_factory):
+    """Its trace is so long that a rank checks its first writes while it makes the last."""
+    export = Export(duration=10**12)
+    for start in range(10**11, 10**11 + 800_000, 2):
+        export.call(start, start + 1)
+    return export.save(tmp_path_factory.mktemp("long") / "long.sqlite")
+
+
+@pytest.mark.parametrize("fault", ["lost", "damaged"])
+def test_spoilt_bytes_early_in_a_long_trace(convert, faulty_io, long_export, fault):
+    arguments = ["--memory=8M", long_export, "out"]
+    result = convert.run(*arguments, ranks=2, before=faulty_io(fault))
+    assert result.returncode == STORAGE and "does not hold what was written" in result.stderr
+    assert not list(convert.folder.glob("out*"))
+
+    assert convert.run(*arguments, ranks=2, before=faulty_io("none")).returncode == 0
+    assert (convert.folder / "out.prv").stat().st_size > 3 * 8 * 2**20
+
+
 def test_a_folder_that_only_some_ranks_see(private, convert, tmp_path):
     export = convert.save(Export().call(1, 2))
     (tmp_path / "local").mkdir()

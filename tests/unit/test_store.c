@@ -2,8 +2,7 @@
 
 #include "base/dictionary.h"
 #include "base/files.h"
-#include "stage/reader.h"
-#include "stage/writer.h"
+#include "store/h5.h"
 #include "store/packing.h"
 #include "store/shelf.h"
 
@@ -98,83 +97,54 @@ TEST(a_sort_that_spills_after_holding_several_runs)
     assert_sorts_stably(1 << 20, true);
 }
 
-TEST(packed_words_of_any_width_come_back_only_from_a_whole_item)
-{
-    packing packer = {0};
-    packing unpacker = {0};
-    uint64_t words[8] = {0};
-    for (size_t i = 0; i < 64; i++) {
-        words[i % 2] ^= UINT64_MAX >> i;
-        words[i % COUNT_OF(words)] ^= UINT64_C(1) << i;
-        size_t size = (1 + i % 4) * PACKING_UNIT;
-        struct buffer bytes = {0};
-        pack_item(&packer, words, size, &bytes);
-        memset(buffer_reserve(&bytes, PACKING_SLACK), 0xff, PACKING_SLACK);
+enum { GROUP_SIZE = 5, MOST_WORDS = 4 };
 
-        for (size_t part = 0; part < bytes.size; part++)
-            assert_int_equal(unpack_item(&unpacker, bytes.bytes, part), 0);
-        assert_int_equal(unpack_item(&unpacker, bytes.bytes, bytes.size), bytes.size);
-        assert_memory_equal(unpacker.items, words, size);
-        buffer_free(&bytes);
+static void assert_group_comes_back(uint64_t items[GROUP_SIZE][MOST_WORDS])
+{
+    const uint64_t *group[GROUP_SIZE];
+    for (size_t i = 0; i < GROUP_SIZE; i++)
+        group[i] = items[i];
+    struct packing packing = {0};
+    struct buffer bytes = {0};
+    pack_group(&packing, group, GROUP_SIZE, &bytes);
+    memset(buffer_reserve(&bytes, PACKING_SLACK), 0xff, PACKING_SLACK);
+
+    for (size_t part = 0; part < bytes.size; part++)
+        assert_int_equal(unpack_group(&packing, bytes.bytes, part), 0);
+    assert_int_equal(unpack_group(&packing, bytes.bytes, bytes.size), bytes.size);
+    for (size_t i = 0; i < GROUP_SIZE; i++) {
+        assert_true(unpack_item(&packing));
+        assert_memory_equal(packing.words.items, items[i], items[i][0] * sizeof(uint64_t));
     }
-    array_free(&packer);
-    array_free(&unpacker);
+    assert_false(unpack_item(&packing));
+    buffer_free(&bytes);
+    packing_free(&packing);
 }
 
-static void write_stage(const char *path, struct error *error)
+TEST(items_that_vary_in_any_bits_come_back_only_from_a_whole_group)
 {
-    struct stage_writer writer;
-    assert_int_equal(stage_create(&writer, path, error), 0);
-    for (int64_t i = 0; i < ITEM_COUNT; i++) {
-        struct record record = {.time = i, .partner = -i, .value_count = (uint16_t)(i % 3)};
-        assert_int_equal(stage_append(&writer, STREAM_EVENTS, &record, (int64_t[]){i, 2 * i}), 0);
+    for (size_t low = 0; low < 64; low++) {
+        for (size_t high = low; high < 64; high++) {
+            uint64_t varying = UINT64_MAX << low & UINT64_MAX >> (63 - high);
+            uint64_t items[GROUP_SIZE][MOST_WORDS];
+            for (size_t i = 0; i < GROUP_SIZE; i++) {
+                items[i][0] = 1 + (i + high) % MOST_WORDS;
+                for (size_t place = 1; place < MOST_WORDS; place++)
+                    items[i][place] = hash_word(low, place) ^ (hash_word(i, place) & varying);
+            }
+            assert_group_comes_back(items);
+        }
     }
-    struct report report;
-    report_init(&report);
-    report.host = memory_copy_string("host");
-    assert_int_equal(stage_finish(&writer, &report, &(struct buffer){0}), 0);
-    report_free(&report);
 }
 
-TEST(a_stage_reads_back_in_batches_of_any_size)
+TEST(items_that_do_not_vary_keep_their_count)
 {
-    static const char PATH[] = "whole-stage.h5";
-    struct error error = {0};
-    h5_initialize();
-    write_stage(PATH, &error);
-
-    struct stream_reader reader;
-    assert_int_equal(stream_open(&reader, PATH, STREAM_EVENTS, 1001, &error), 0);
-    for (int64_t i = 0; i < ITEM_COUNT; i++) {
-        assert_signed_equal(stream_record(&reader)->partner, -i);
-        assert_signed_equal(stream_record(&reader)->value_count, i % 3);
-        for (int64_t j = 0; j < i % 3; j++)
-            assert_signed_equal(stream_values(&reader)[j], (j + 1) * i);
-        assert_int_equal(stream_advance(&reader), 0);
-    }
-    assert_null(stream_record(&reader));
-    stream_close(&reader);
-    remove(PATH);
-}
-
-TEST(a_stage_of_another_version_is_refused)
-{
-    static const char PATH[] = "future-stage.h5";
-    struct error error = {0};
-    struct h5_file file;
-    h5_initialize();
-    assert_int_equal(h5_create(&file, PATH, &error), 0);
-    assert_int_equal(h5_set_attribute(&file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION + 1), 0);
-    assert_int_equal(h5_close(&file), 0);
-
-    assert_signed_equal(stage_read_text(PATH, STAGE_NAMES, &(struct buffer){0}, &error), -1);
-    assert_non_null(strstr(error.message, "future-stage.h5: this stage has format version"));
-    remove(PATH);
+    assert_group_comes_back(
+        (uint64_t[GROUP_SIZE][MOST_WORDS]){{2, 7}, {2, 7}, {2, 7}, {2, 7}, {2, 7}});
 }
 
 RUN_TESTS(cmocka_unit_test(a_shelf_beyond_its_memory_keeps_every_edit),
           cmocka_unit_test(a_sort_that_fits_in_memory), cmocka_unit_test(a_sort_that_spills),
           cmocka_unit_test(a_sort_that_spills_after_holding_several_runs),
-          cmocka_unit_test(packed_words_of_any_width_come_back_only_from_a_whole_item),
-          cmocka_unit_test(a_stage_reads_back_in_batches_of_any_size),
-          cmocka_unit_test(a_stage_of_another_version_is_refused))
+          cmocka_unit_test(items_that_vary_in_any_bits_come_back_only_from_a_whole_group),
+          cmocka_unit_test(items_that_do_not_vary_keep_their_count))
