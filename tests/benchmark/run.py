@@ -23,6 +23,7 @@ import inputs  # noqa: E402
 
 MILLION = 10**6
 HALO_STEPS = 70_000
+LARGE_RUNS = 3
 PARTS = ("cuda", "halo", "names", "metrics", "large", "reports", "peer", "scale")
 
 
@@ -62,7 +63,6 @@ class Benchmark:
             sys.exit("The benchmark needs nsys in NSYS_HOME or on PATH.")
         self.folder.mkdir(parents=True, exist_ok=True)
         os.chdir(self.folder)
-        self.seconds_a_row = None
 
     def export(self, report, path, *options):
         command = [self.nsys, "export", "--type=sqlite", "-f", "true", "-o", path, *options]
@@ -123,8 +123,19 @@ class Benchmark:
         rounds = [[work() for work in works] for _ in range(runs or self.arguments.runs)]
         return [medians(costs) for costs in zip(*rounds, strict=True)]
 
+    def last_extent(self):
+        """The rows that the last conversion read, and the bytes of its trace."""
+        summary = json.loads(Path("out.summary.json").read_text())
+        tables = (report["tables"].items() for report in summary["reports"])
+        rows = sum(own["read"] for table in tables for name, own in table if name in inputs.COLUMNS)
+        return rows, summary["trace"]["bytes"]
+
+    def cost_of_a_row(self, paths, repeats=1):
+        costs = [self.convert(paths) for _ in range(repeats)]
+        rows = repeats * self.last_extent()[0]
+        return Cost(sum(c.wall for c in costs) / rows, sum(c.cpu for c in costs) / rows, 0)
+
     def from_exports(self, title, paths, runs=None):
-        """Returns the CPU time a row."""
         bare_two, bare, two, one, disk = self.side_by_side(
             lambda: self.fetch(paths, processes=2),
             lambda: self.fetch(paths),
@@ -133,13 +144,11 @@ class Benchmark:
             self.write_as_much,
             runs=runs,
         )
-        summary = json.loads(Path("out.summary.json").read_text())
-        tables = (report["tables"].items() for report in summary["reports"])
-        rows = sum(own["read"] for table in tables for name, own in table if name in inputs.COLUMNS)
+        rows, size = self.last_extent()
         with open("timings.csv") as lines:
             phases = list(csv.DictReader(lines))
         print(
-            f"{title}: {rows / MILLION:.1f} M rows, {summary['trace']['bytes'] / MILLION:.0f} MB\n"
+            f"{title}: {rows / MILLION:.1f} M rows, {size / MILLION:.0f} MB\n"
             f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
             f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
             f"  the machine's own: bare fetch on 2 cores {ratio(bare.wall, bare_two.wall)}; "
@@ -148,19 +157,26 @@ class Benchmark:
             f"  phases on 1 rank: {phases_in_words(phases)}",
             flush=True,
         )
-        return one.cpu / rows
 
     def cuda_exports(self):
         return self.job("cuda", lambda folder: inputs.cuda(folder, self.sample(), 4 * MILLION))
 
     def cuda(self):
-        self.seconds_a_row = self.from_exports("CUDA", self.cuda_exports())
+        self.from_exports("CUDA", self.cuda_exports())
 
     def large(self):
         paths = self.job("large", lambda folder: inputs.cuda(folder, self.sample(), 40 * MILLION))
-        seconds_a_row = self.from_exports("CUDA, ten times", paths, runs=1)
-        if self.seconds_a_row:
-            print(f"  time a row over CUDA's {seconds_a_row / self.seconds_a_row:.2f}")
+        self.from_exports("CUDA, ten times", paths, runs=LARGE_RUNS)
+        small, large = self.side_by_side(
+            lambda: self.cost_of_a_row(self.cuda_exports(), repeats=5),
+            lambda: self.cost_of_a_row(paths),
+            runs=LARGE_RUNS,
+        )
+        print(
+            f"  time a row over CUDA's {large.wall / small.wall:.2f}, "
+            f"CPU time {large.cpu / small.cpu:.2f}",
+            flush=True,
+        )
 
     def halo(self):
         self.from_exports("MPI halo", self.job("halo", self.record_halo))
