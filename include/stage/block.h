@@ -10,6 +10,9 @@
 /* A block is packed and unpacked within the processor's first cache. */
 enum { BLOCK_RECORDS = 256, BLOCK_VALUES = 2048 };
 
+/* Even one that ends with a record of 65,535 values packs into less. */
+enum { BLOCK_MOST_BYTES = 1024 * 1024 };
+
 /* Unpacking reads this far beyond a block, and ignores what it finds. */
 enum { BLOCK_SLACK = 8 };
 

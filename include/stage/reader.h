@@ -22,7 +22,7 @@ struct stream_reader {
     const char *path;
     enum stage_stream stream;
     struct error *error;
-    uint64_t length; /* in records */
+    uint64_t length, unpacked; /* in records */
     uint64_t bytes_loaded, bytes_in_all;
     size_t batch;
 

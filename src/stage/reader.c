@@ -54,9 +54,18 @@ static int load_batch(struct stream_reader *reader)
         result = h5_read_range(&file, STREAM_TABLES[reader->stream], H5T_NATIVE_UINT8,
                                reader->bytes_loaded, size,
                                buffer_reserve(&reader->packed, size + BLOCK_SLACK));
-    reader->packed.size += size;
-    reader->bytes_loaded += size;
+    if (result == 0) {
+        reader->packed.size += size;
+        reader->bytes_loaded += size;
+    }
     return h5_close(&file) | result;
+}
+
+static int refuse_damaged(const struct stream_reader *reader)
+{
+    return fail(reader->error, STATUS_INPUT,
+                "%s: this stage is damaged in its %s. Convert the report again.", reader->path,
+                STREAM_TABLES[reader->stream]);
 }
 
 /* At the end of the stream, the block is left empty. */
@@ -69,12 +78,11 @@ static int load_block(struct stream_reader *reader)
                                                buffer_at(&reader->packed, reader->packed_at), left)
                                 : 0;
         reader->packed_at += taken;
-        if (taken > 0 || (left == 0 && reader->bytes_loaded == reader->bytes_in_all))
-            return 0;
-        if (reader->bytes_loaded == reader->bytes_in_all)
-            return fail(reader->error, STATUS_STORAGE,
-                        "%s: the %s of this stage are damaged. Convert the report again.",
-                        reader->path, STREAM_TABLES[reader->stream]);
+        reader->unpacked += reader->block.records.count;
+        if (taken > 0)
+            return reader->unpacked <= reader->length ? 0 : refuse_damaged(reader);
+        if (reader->bytes_loaded == reader->bytes_in_all || left >= BLOCK_MOST_BYTES)
+            return left == 0 && reader->unpacked == reader->length ? 0 : refuse_damaged(reader);
         if (load_batch(reader) < 0)
             return -1;
     }

@@ -98,7 +98,7 @@ TEST(a_block_has_the_documented_bytes)
     block_free(&block);
 }
 
-static void assert_is_damaged(const unsigned char *events, size_t size)
+static void assert_is_damaged(const unsigned char *events, size_t size, uint64_t count)
 {
     static const char PATH[] = "damaged-stage.h5";
     struct error error = {0};
@@ -106,15 +106,18 @@ static void assert_is_damaged(const unsigned char *events, size_t size)
     assert_int_equal(h5_create(&file, PATH, &error), 0);
     assert_int_equal(h5_set_attribute(&file, STAGE_VERSION_ATTRIBUTE, STAGE_FORMAT_VERSION), 0);
     assert_int_equal(
-        h5_write_table(&file, STAGE_RECORD_COUNTS, H5T_NATIVE_UINT64, (uint64_t[]){2, 0}, 2), 0);
+        h5_write_table(&file, STAGE_RECORD_COUNTS, H5T_NATIVE_UINT64, (uint64_t[]){count, 0}, 2),
+        0);
     assert_int_equal(
         h5_write_table(&file, STREAM_TABLES[STREAM_EVENTS], H5T_NATIVE_UINT8, events, size), 0);
     assert_int_equal(h5_close(&file), 0);
 
     struct stream_reader reader;
-    assert_signed_equal(stream_open(&reader, PATH, STREAM_EVENTS, 1000, &error), -1);
-    assert_non_null(
-        strstr(error.message, "damaged-stage.h5: the events of this stage are damaged"));
+    int result = stream_open(&reader, PATH, STREAM_EVENTS, 1000, &error);
+    for (uint64_t i = 0; result == 0 && i < count && stream_record(&reader) != NULL; i++)
+        result = stream_advance(&reader);
+    assert_signed_equal(result, -1);
+    assert_non_null(strstr(error.message, "damaged-stage.h5: this stage is damaged in its events"));
     stream_close(&reader);
     remove(PATH);
 }
@@ -123,9 +126,16 @@ TEST(a_block_that_is_cut_short_or_too_wide_is_refused)
 {
     h5_initialize();
     for (size_t size = 1; size < sizeof BLOCK; size++)
-        assert_is_damaged(BLOCK, size);
+        assert_is_damaged(BLOCK, size, 2);
     static const unsigned char TOO_WIDE[100] = {0, 9};
-    assert_is_damaged(TOO_WIDE, sizeof TOO_WIDE);
+    assert_is_damaged(TOO_WIDE, sizeof TOO_WIDE, 1);
+}
+
+TEST(a_stream_of_more_or_fewer_records_than_its_count_is_refused)
+{
+    h5_initialize();
+    assert_is_damaged(BLOCK, sizeof BLOCK, 1);
+    assert_is_damaged(BLOCK, sizeof BLOCK, 3);
 }
 
 TEST(a_stage_of_another_version_is_refused)
@@ -146,4 +156,5 @@ TEST(a_stage_of_another_version_is_refused)
 RUN_TESTS(cmocka_unit_test(a_stage_reads_back_in_batches_of_any_size),
           cmocka_unit_test(a_block_has_the_documented_bytes),
           cmocka_unit_test(a_block_that_is_cut_short_or_too_wide_is_refused),
+          cmocka_unit_test(a_stream_of_more_or_fewer_records_than_its_count_is_refused),
           cmocka_unit_test(a_stage_of_another_version_is_refused))
