@@ -4,6 +4,8 @@
 
 #include "base/buffer.h"
 
+#include <stdbool.h>
+
 /* Makes the folder and any missing parents. */
 MUST_CHECK int folder_make(const char *path);
 
@@ -15,6 +17,9 @@ void folder_remove(const char *path);
 
 /* How much this user may still write there, quotas apart. INT64_MAX if that is not known. */
 int64_t folder_free_bytes(const char *path);
+
+/* Whether all who use the open file share one page cache. False if that is not known. */
+bool file_is_local(int descriptor);
 
 /* A new string of clean text that is the same however the path is spelt, if the file exists. */
 char *path_identity(const char *path);

@@ -9,7 +9,8 @@
 struct shared_file {
     const struct team *team;
     MPI_File handle;
-    int descriptor;                /* to flush and check the bytes early; or -1 */
+    int descriptor; /* to flush and check the bytes early; or -1 */
+    bool checks_early;
     const char *path, *shown_path; /* the second is the name that it will have */
     struct receipt receipt;
     int64_t size;

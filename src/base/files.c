@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -55,6 +56,25 @@ int64_t folder_free_bytes(const char *path)
                                &bytes))
         return INT64_MAX;
     return bytes;
+}
+
+bool file_is_local(int descriptor)
+{
+    /* The numbers of statfs(2), which older kernels' headers do not all name. */
+    static const uint32_t LOCAL[] = {
+        0xef53,     /* ext4 */
+        0x58465342, /* XFS */
+        0x9123683e, /* Btrfs */
+        0x01021994, /* tmpfs */
+    };
+    struct statfs system;
+    if (fstatfs(descriptor, &system) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(LOCAL); i++) {
+        if ((uint32_t)system.f_type == LOCAL[i])
+            return true;
+    }
+    return false;
 }
 
 static int write_and_close(FILE *file, const struct buffer *contents)

@@ -8,17 +8,19 @@
 #include <unistd.h>
 
 /* Typical ratios. A report that is mostly CPU samples needs far less, hence the margin. */
-enum { EXPORT_PER_REPORT = 4, TEXT_PER_GZIP = 6, MARGIN = 4 };
+enum { EXPORT_PER_REPORT = 4, EXPORT_PER_STAGE = 2, TEXT_PER_GZIP = 6, MARGIN = 4 };
 
 struct demand {
     const char *folder, *shown_folder, *contents, *remedy;
     int64_t bytes;
 };
 
-/* An export, its stage, its part of the trace and its sorting runs are all of about this size. */
+/* An export and its part of the trace are both of about this size. */
 static int64_t size_of_events(const struct input *input)
 {
-    return input->size * (input->kind == INPUT_REPORT ? EXPORT_PER_REPORT : 1);
+    return input->size * (input->kind == INPUT_REPORT  ? EXPORT_PER_REPORT
+                          : input->kind == INPUT_STAGE ? EXPORT_PER_STAGE
+                                                       : 1);
 }
 
 int64_t space_for_trace(const struct run *run)
@@ -46,7 +48,7 @@ static struct needs needs_of(const struct run *run, const bool *ranks)
         int owner = run->plan.owners[i];
         if (owner == NO_OWNER || (ranks != NULL && !ranks[owner]) || input->kind == INPUT_STAGE)
             continue;
-        needs.stages += size_of_events(input);
+        needs.stages += size_of_events(input) / EXPORT_PER_STAGE;
         if (input->kind != INPUT_EXPORT && size_of_events(input) > largest_export[owner]) {
             needs.exports += size_of_events(input) - largest_export[owner];
             largest_export[owner] = size_of_events(input);

@@ -62,7 +62,9 @@ int shared_file_create(struct shared_file *file, const struct team *team, const 
                               &file->handle));
     free(name);
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-
+    /* Over a network, a node's cache does not show what the server got, or what others overwrote.
+     */
+    file->checks_early = file->descriptor >= 0 && file_is_local(file->descriptor);
     return team_agree(team, error);
 }
 
@@ -104,12 +106,11 @@ struct file_place shared_file_reserve(struct shared_file *file, size_t size)
  * those several times as fast as fresh ones, and a large trace does not push the stages out. */
 static void retire_older_writes(struct shared_file *file, int64_t latest_size)
 {
-    while (file->descriptor >= 0 && file->receipt.unchecked_bytes > CACHED_BYTES + latest_size) {
+    while (file->checks_early && file->receipt.unchecked_bytes > CACHED_BYTES + latest_size) {
         struct receipt_entry entry = *receipt_next(&file->receipt);
         if (receipt_check_next(&file->receipt, file->descriptor) != NULL) {
             /* No fault yet, as MPI may hold bytes back until the file is closed. */
-            close(file->descriptor);
-            file->descriptor = -1;
+            file->checks_early = false;
             return;
         }
         /* Older kernels tell of a failed write only once. Any other error concerns the hint. */

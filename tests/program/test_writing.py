@@ -56,6 +56,15 @@ def test_a_tight_disk_is_a_warning(on_small_disk, inputs):
     assert re.search("warning: small/out.prv: .* are free there", said)
 
 
+def test_a_trace_is_expected_to_outgrow_its_stages(on_small_disk, convert, inputs):
+    convert("--keep-stages=kept", *inputs)
+    stages = sum(path.stat().st_size for path in (convert.folder / "kept").glob("*.h5"))
+    for path in convert.folder.glob("out*"):
+        path.unlink()
+    said = on_small_disk(stages * 5 // 4, "kept", *PLACES["output"])
+    assert re.search("warning: small/out.prv: .* are free there", said)
+
+
 @pytest.mark.parametrize("full", PLACES)
 def test_a_disk_that_fills_up(on_small_disk, inputs, full):
     assert "No space left" in on_small_disk("256k", "--no-space-check", *inputs, *PLACES[full])
@@ -101,7 +110,7 @@ def long_export(tmp_path_factory):
     return export.save(tmp_path_factory.mktemp("long") / "long.sqlite")
 
 
-@pytest.mark.parametrize("fault", ["lost", "damaged"])
+@pytest.mark.parametrize("fault", ["lost", "damaged", "overwritten"])
 def test_spoilt_bytes_early_in_a_long_trace(convert, faulty_io, long_export, fault):
     arguments = ["--memory=8M", long_export, "out"]
     result = convert.run(*arguments, ranks=2, before=faulty_io(fault))

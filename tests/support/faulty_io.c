@@ -1,12 +1,16 @@
 /* Preloaded into the converter, this brings about the fault that the variable FAULT names, and
  * prints the hints that each file is opened with. */
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static int is_fault(const char *name)
@@ -23,8 +27,29 @@ int statvfs(const char *path, struct statvfs *system) /* NOLINT(readability-inco
     return -1;
 }
 
+static const char *trace_path;
+
+/* Another node overwrites a page, which this one's cache hides until the file is closed. */
+int fstatfs(int descriptor, struct statfs *system) /* NOLINT(readability-inconsistent-*) */
+{
+    int result = (int)syscall(SYS_fstatfs, descriptor, system);
+    if (is_fault("overwritten"))
+        system->f_type = NFS_SUPER_MAGIC;
+    return result;
+}
+
+int MPI_File_sync(MPI_File fh)
+{
+    int trace = is_fault("overwritten") ? open(trace_path, O_WRONLY | O_CLOEXEC) : -1;
+    if (trace >= 0 && (pwrite(trace, "?", 1, 1000) != 1 || close(trace) != 0))
+        abort();
+    return PMPI_File_sync(fh);
+}
+
 int MPI_File_open(MPI_Comm comm, const char *filename, int amode, MPI_Info info, MPI_File *fh)
 {
+    if (trace_path == NULL)
+        trace_path = strdup(filename);
     int count = 0;
     MPI_Info_get_nkeys(info, &count);
     for (int i = 0, found = 0; i < count; i++) {
