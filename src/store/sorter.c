@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    CACHED_RUN = 1024 * 1024, /* sorted and packed within the processor's cache */
+    CACHED_RUN = 512 * 1024, /* sorted and packed within the processor's cache */
     GROUP_ITEMS = 128,
     GROUP_WORDS = 2048, /* a group is read whole */
     SMALLEST_READ = 16 * 1024,
