@@ -43,12 +43,26 @@ def measure(command, **options):
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def ratio(seconds, yardstick):
-    return f"{seconds / yardstick:.2f} ({seconds:.2f} s, {yardstick:.2f} s)"
+class Costs(NamedTuple):
+    """Of the same work, in each round."""
+
+    wall: tuple[float, ...]
+    cpu: tuple[float, ...]
+    peak_mib: tuple[float, ...]
 
 
-def medians(runs):
-    return Cost(*map(median, zip(*runs, strict=True)))
+def ratio(times, yardsticks, unit="s"):
+    """Taken within each round, as a machine's speed drifts."""
+    ratios = [own / yardstick for own, yardstick in zip(times, yardsticks, strict=True)]
+    return (
+        f"{median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f} "
+        f"({median(times):.2f} {unit}, {median(yardsticks):.2f} {unit})"
+    )
+
+
+def total(costs):
+    wall, cpu, peaks = zip(*costs, strict=True)
+    return Cost(sum(wall), sum(cpu), max(peaks))
 
 
 class Benchmark:
@@ -121,7 +135,7 @@ class Benchmark:
 
     def side_by_side(self, *works, runs=None):
         rounds = [[work() for work in works] for _ in range(runs or self.arguments.runs)]
-        return [medians(costs) for costs in zip(*rounds, strict=True)]
+        return [Costs(*zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)]
 
     def last_extent(self):
         """The rows that the last conversion read, and the bytes of its trace."""
@@ -131,9 +145,9 @@ class Benchmark:
         return rows, summary["trace"]["bytes"]
 
     def cost_of_a_row(self, paths, repeats=1):
-        costs = [self.convert(paths) for _ in range(repeats)]
-        rows = repeats * self.last_extent()[0]
-        return Cost(sum(c.wall for c in costs) / rows, sum(c.cpu for c in costs) / rows, 0)
+        cost = total(self.convert(paths) for _ in range(repeats))
+        millions = repeats * self.last_extent()[0] / MILLION
+        return Cost(cost.wall / millions, cost.cpu / millions, cost.peak_mib)
 
     def from_exports(self, title, paths, runs=None):
         bare_two, bare, two, one, disk = self.side_by_side(
@@ -152,8 +166,9 @@ class Benchmark:
             f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
             f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
             f"  the machine's own: bare fetch on 2 cores {ratio(bare.wall, bare_two.wall)}; "
-            f"{disk.wall:.2f} s to write the trace's bytes\n"
-            f"  peak memory {one.peak_mib:.0f} MiB on 1 rank, {two.peak_mib:.0f} MiB on 2\n"
+            f"{median(disk.wall):.2f} s to write the trace's bytes\n"
+            f"  peak memory {max(one.peak_mib):.0f} MiB on 1 rank, "
+            f"{max(two.peak_mib):.0f} MiB on 2\n"
             f"  phases on 1 rank: {phases_in_words(phases)}",
             flush=True,
         )
@@ -173,8 +188,8 @@ class Benchmark:
             runs=LARGE_RUNS,
         )
         print(
-            f"  time a row over CUDA's {large.wall / small.wall:.2f}, "
-            f"CPU time {large.cpu / small.cpu:.2f}",
+            f"  time a row over CUDA's {ratio(large.wall, small.wall, 'µs')}\n"
+            f"  CPU time a row over CUDA's {ratio(large.cpu, small.cpu, 'µs')}",
             flush=True,
         )
 
@@ -194,13 +209,16 @@ class Benchmark:
     def halo_reports(self):
         return [path.with_suffix(".nsys-rep") for path in self.job("halo", self.record_halo)]
 
+    def from_reports(self, title, reports):
+        alone, ours = self.side_by_side(
+            lambda: total(self.export(report, "alone.sqlite") for report in reports),
+            lambda: self.convert(reports),
+        )
+        print(f"{title}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}", flush=True)
+
     def reports(self):
-        for report in (self.halo_reports()[0], self.arguments.report):
-            alone, ours = self.side_by_side(
-                lambda report=report: self.export(report, "alone.sqlite"),
-                lambda report=report: self.convert([report]),
-            )
-            print(f"{report.name}: CPU over nsys export {ratio(ours.cpu, alone.cpu)}")
+        self.from_reports("MPI halo", self.halo_reports())
+        self.from_reports(self.arguments.report.name, [self.arguments.report])
 
     def against_peer(self, title, theirs, ours, *options):
         options = ("-t", "cuda_api_trace", *options)
@@ -211,7 +229,7 @@ class Benchmark:
         )
         (own,) = self.side_by_side(lambda: self.convert(ours, *options, ranks=2))
         print(
-            f"{title}: nsys2prv's time over ours {ratio(peer.wall, own.wall)}, "
+            f"{title}: nsys2prv's time over ours {ratio([peer.wall] * len(own.wall), own.wall)}, "
             f"in {peer.peak_mib:.0f} MiB",
             flush=True,
         )
