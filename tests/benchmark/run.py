@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -65,6 +66,20 @@ def total(costs):
     return Cost(sum(wall), sum(cpu), max(peaks))
 
 
+def pooled(work, items, processes):
+    started = time.monotonic()
+    with ThreadPoolExecutor(processes) as pool:
+        cost = total(pool.map(work, items))
+    return cost._replace(wall=time.monotonic() - started)
+
+
+def write_zeros(size):
+    command = ["dd", "if=/dev/zero", "of=zeros", "bs=4M", f"count={size >> 22}", "conv=fsync"]
+    cost = measure(command)
+    Path("zeros").unlink()
+    return cost
+
+
 class Benchmark:
     def __init__(self, arguments):
         self.arguments, self.folder = arguments, arguments.folder.resolve()
@@ -110,32 +125,34 @@ class Benchmark:
         for report in folder.glob("*.nsys-rep"):
             self.export(report, report.with_suffix(".sqlite"), "--include-json=true")
 
-    def convert(self, paths, *options, ranks=1):
+    def convert(self, paths, *options, ranks=1, folder=Path()):
+        folder.mkdir(exist_ok=True)
         for earlier in ("timings.csv", "out.prv", "out.prv.gz"):
-            Path(earlier).unlink(missing_ok=True)
+            (folder / earlier).unlink(missing_ok=True)
         command = [self.build / "nsys2prv-mpi", "--timing", *options, *paths, "out"]
         # Through a script, as MPICH's mpiexec crashes on a thousand arguments.
-        Path("convert.sh").write_text(f"exec {shlex.join(map(str, command))}\n")
-        return measure([self.settings["TEST_MPIEXEC"], "-n", ranks, "sh", "convert.sh"])
+        (folder / "convert.sh").write_text(f"exec {shlex.join(map(str, command))}\n")
+        return measure([self.settings["TEST_MPIEXEC"], "-n", ranks, "sh", "convert.sh"], cwd=folder)
 
-    def fetch(self, paths, processes=1):
-        program = self.build / "tests/bare_fetch"
-        commands = [[program, path, *inputs.fetch_queries(path)] for path in paths]
-        started = time.monotonic()
-        with ThreadPoolExecutor(processes) as pool:
-            cpu = sum(cost.cpu for cost in pool.map(measure, commands))
-        return Cost(time.monotonic() - started, cpu, 0)
-
-    def write_as_much(self):
-        size = Path("out.prv").stat().st_size
-        command = ["dd", "if=/dev/zero", "of=zeros", "bs=4M", f"count={size >> 22}", "conv=fsync"]
-        cost = measure(command)
-        Path("zeros").unlink()
+    def convert_halves(self, paths, processes):
+        """Two jobs that share only the machine: at once, they gain all that a second rank could."""
+        halves = {Path("even"): paths[0::2], Path("odd"): paths[1::2]}
+        cost = pooled(lambda name: self.convert(halves[name], folder=name), halves, processes)
+        for name in halves:
+            shutil.rmtree(name)
         return cost
 
+    def fetch(self, paths):
+        program = self.build / "tests/bare_fetch"
+        return total(measure([program, path, *inputs.fetch_queries(path)]) for path in paths)
+
     def side_by_side(self, *works, runs=None):
-        rounds = [[work() for work in works] for _ in range(runs or self.arguments.runs)]
-        return [Costs(*zip(*costs, strict=True)) for costs in zip(*rounds, strict=True)]
+        """Every other round runs backwards, as a work inherits the page cache of the one before."""
+        costs = {work: [] for work in works}
+        for round_number in range(runs or self.arguments.runs):
+            for work in reversed(works) if round_number % 2 else works:
+                costs[work].append(work())
+        return [Costs(*zip(*costs[work], strict=True)) for work in works]
 
     def last_extent(self):
         """The rows that the last conversion read, and the bytes of its trace."""
@@ -150,26 +167,37 @@ class Benchmark:
         return Cost(cost.wall / millions, cost.cpu / millions, cost.peak_mib)
 
     def from_exports(self, title, paths, runs=None):
-        bare_two, bare, two, one, disk = self.side_by_side(
-            lambda: self.fetch(paths, processes=2),
+        self.convert(paths)
+        rows, size = self.last_extent()
+        phases = {1: defaultdict(list), 2: defaultdict(list)}
+
+        def convert_by_phase(ranks):
+            cost = self.convert(paths, ranks=ranks)
+            with open("timings.csv") as lines:
+                for phase in csv.DictReader(lines):
+                    phases[ranks][phase["region"]].append(float(phase["duration_s"]))
+            Path("out.prv").unlink()
+            return cost
+
+        bare, one, two, in_turn, at_once, disk = self.side_by_side(
             lambda: self.fetch(paths),
-            lambda: self.convert(paths, ranks=2),
-            lambda: self.convert(paths),
-            self.write_as_much,
+            lambda: convert_by_phase(ranks=1),
+            lambda: convert_by_phase(ranks=2),
+            lambda: self.convert_halves(paths, processes=1),
+            lambda: self.convert_halves(paths, processes=2),
+            lambda: write_zeros(size),
             runs=runs,
         )
-        rows, size = self.last_extent()
-        with open("timings.csv") as lines:
-            phases = list(csv.DictReader(lines))
         print(
             f"{title}: {rows / MILLION:.1f} M rows, {size / MILLION:.0f} MB\n"
             f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
             f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
-            f"  the machine's own: bare fetch on 2 cores {ratio(bare.wall, bare_two.wall)}; "
-            f"{median(disk.wall):.2f} s to write the trace's bytes\n"
+            f"  speed-up of independent halves {ratio(in_turn.wall, at_once.wall)}\n"
+            f"  {median(disk.wall):.2f} s to write the trace's bytes\n"
             f"  peak memory {max(one.peak_mib):.0f} MiB on 1 rank, "
             f"{max(two.peak_mib):.0f} MiB on 2\n"
-            f"  phases on 1 rank: {phases_in_words(phases)}",
+            f"  phases on 1 rank: {phases_in_words(phases[1])}\n"
+            f"  phases on 2 ranks: {phases_in_words(phases[2])}",
             flush=True,
         )
 
@@ -273,7 +301,7 @@ class Benchmark:
 
 
 def phases_in_words(phases):
-    return ", ".join(f"{phase['region']} {float(phase['duration_s']):.2f}" for phase in phases)
+    return ", ".join(f"{name} {median(times):.2f}" for name, times in phases.items())
 
 
 def main():
