@@ -66,13 +66,6 @@ def total(costs):
     return Cost(sum(wall), sum(cpu), max(peaks))
 
 
-def pooled(work, items, processes):
-    started = time.monotonic()
-    with ThreadPoolExecutor(processes) as pool:
-        cost = total(pool.map(work, items))
-    return cost._replace(wall=time.monotonic() - started)
-
-
 def write_zeros(size):
     command = ["dd", "if=/dev/zero", "of=zeros", "bs=4M", f"count={size >> 22}", "conv=fsync"]
     cost = measure(command)
@@ -137,10 +130,13 @@ class Benchmark:
     def convert_halves(self, paths, processes):
         """Two jobs that share only the machine: at once, they gain all that a second rank could."""
         halves = {Path("even"): paths[0::2], Path("odd"): paths[1::2]}
-        cost = pooled(lambda name: self.convert(halves[name], folder=name), halves, processes)
+        started = time.monotonic()
+        with ThreadPoolExecutor(processes) as pool:
+            cost = total(pool.map(lambda name: self.convert(halves[name], folder=name), halves))
+        wall = time.monotonic() - started
         for name in halves:
             shutil.rmtree(name)
-        return cost
+        return cost._replace(wall=wall)
 
     def fetch(self, paths):
         program = self.build / "tests/bare_fetch"
