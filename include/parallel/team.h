@@ -60,4 +60,9 @@ void parcels_free(struct parcels *parcels);
 MUST_CHECK int team_exchange(const struct team *team, const void *bytes, const int64_t *sizes,
                              struct parcels *received, struct error *error);
 
+/* The same, but a rank's own part stays where it is, and its own parcel is empty. */
+MUST_CHECK int team_exchange_with_others(const struct team *team, const void *bytes,
+                                         const int64_t *sizes, struct parcels *received,
+                                         struct error *error);
+
 #endif

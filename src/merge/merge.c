@@ -15,7 +15,7 @@ struct merge {
     struct window window;
     struct slicing slicing;
     int64_t *sent_sizes;
-    struct parcels slice; /* a sorted run from each rank */
+    struct parcels slice; /* a sorted run from each other rank */
     struct prv_formatter formatter;
     struct buffer text;
     struct gzip *gzip; /* or NULL */
@@ -32,10 +32,8 @@ static int exchange_slices(struct merge *merge)
     merge->load->bytes_sent +=
         (int64_t)window_offset(&merge->window, merge->slicing.cuts[merge->team->size]) -
         merge->sent_sizes[merge->team->rank];
-    int result = team_exchange(merge->team, merge->window.records.bytes, merge->sent_sizes,
-                               &merge->slice, merge->file->error);
-    window_drop(&merge->window, merge->slicing.cuts[merge->team->size]);
-    return result;
+    return team_exchange_with_others(merge->team, merge->window.records.bytes, merge->sent_sizes,
+                                     &merge->slice, merge->file->error);
 }
 
 static void end_block(struct merge *merge)
@@ -66,25 +64,46 @@ static int write_text_and_refill(struct merge *merge)
     return team_agree(merge->team, merge->file->error) == 0 && filled ? 0 : -1;
 }
 
+/* What one rank gave to the slice. */
+struct run {
+    const char *next, *end;
+};
+
+static const struct record *head_of(const struct run *run)
+{
+    return (const struct record *)run->next;
+}
+
+/* Returns one for each rank. This rank's own is still in its window. */
+static struct run *list_runs(const struct merge *merge)
+{
+    const struct team *team = merge->team;
+    struct run *runs = memory_zeroed((size_t)team->size, sizeof *runs);
+    const char *received = merge->slice.bytes.bytes;
+    for (int rank = 0; rank < team->size; received = runs[rank++].end)
+        runs[rank] = (struct run){received, received + merge->slice.sizes[rank]};
+    if (merge->sent_sizes[team->rank] > 0) {
+        const char *own = buffer_at(&merge->window.records,
+                                    window_offset(&merge->window, merge->slicing.cuts[team->rank]));
+        runs[team->rank] = (struct run){own, own + merge->sent_sizes[team->rank]};
+    }
+    return runs;
+}
+
 /* Returns the time of its last record, or 0. */
 static int64_t format_slice(struct merge *merge)
 {
-    struct run {
-        size_t next, end;
-    } *runs = memory_zeroed((size_t)merge->team->size, sizeof *runs);
-    const struct buffer *records = &merge->slice.bytes;
-
+    struct run *runs = list_runs(merge);
     struct heap heads = {0};
-    for (size_t rank = 0, offset = 0; rank < (size_t)merge->team->size; offset = runs[rank++].end) {
-        runs[rank] = (struct run){offset, offset + (size_t)merge->slice.sizes[rank]};
+    for (size_t rank = 0; rank < (size_t)merge->team->size; rank++) {
         if (runs[rank].next < runs[rank].end)
-            heap_push(&heads, record_key(buffer_at(records, offset)), rank);
+            heap_push(&heads, record_key(head_of(&runs[rank])), rank);
     }
 
     int64_t last_time = 0;
     for (size_t count = 1; heap_top(&heads) != NULL; count++) {
         struct run *run = &runs[heap_top(&heads)->index];
-        const struct record *record = buffer_at(records, run->next);
+        const struct record *record = head_of(run);
         prv_format_record(&merge->formatter, record, &merge->text, merge->job->bytes);
         slice_meter_note(&merge->measuring.slice, record);
         last_time = record->time;
@@ -95,7 +114,7 @@ static int64_t format_slice(struct merge *merge)
         if (run->next == run->end)
             heap_pop(&heads);
         else if (heads.entries.count > 1)
-            heap_rekey_top(&heads, record_key(buffer_at(records, run->next)));
+            heap_rekey_top(&heads, record_key(head_of(run)));
     }
     heap_free(&heads);
     free(runs);
@@ -119,6 +138,7 @@ static int write_rounds(struct merge *merge, struct progress *progress)
         if (exchange_slices(merge) < 0)
             return -1;
         measuring_end_round(&merge->measuring, format_slice(merge));
+        window_drop(&merge->window, merge->slicing.cuts[merge->team->size]);
     }
     if (written == 0)
         return fail(merge->file->error, STATUS_USAGE,

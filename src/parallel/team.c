@@ -188,14 +188,16 @@ void parcels_free(struct parcels *parcels)
     parcels->sizes = NULL;
 }
 
-int team_exchange(const struct team *team, const void *bytes, const int64_t *sizes,
-                  struct parcels *received, struct error *error)
+static int exchange(const struct team *team, const void *bytes, const int64_t *sizes,
+                    bool with_itself, struct parcels *received, struct error *error)
 {
     MPI_Request request;
     MPI_Ialltoall(sizes, 1, MPI_INT64_T, received->sizes, 1, MPI_INT64_T, team->communicator,
                   &request);
     team_wait(&request);
     struct extents out = extents_of(team, sizes, error);
+    if (!with_itself)
+        received->sizes[team->rank] = out.counts[team->rank] = 0;
     struct extents in = extents_of(team, received->sizes, error);
 
     /* Agreeing also brings the ranks into step, so the blocking call has nobody to wait for. */
@@ -208,4 +210,16 @@ int team_exchange(const struct team *team, const void *bytes, const int64_t *siz
     extents_free(&out);
     extents_free(&in);
     return result;
+}
+
+int team_exchange(const struct team *team, const void *bytes, const int64_t *sizes,
+                  struct parcels *received, struct error *error)
+{
+    return exchange(team, bytes, sizes, true, received, error);
+}
+
+int team_exchange_with_others(const struct team *team, const void *bytes, const int64_t *sizes,
+                              struct parcels *received, struct error *error)
+{
+    return exchange(team, bytes, sizes, false, received, error);
 }
