@@ -32,6 +32,10 @@ struct translation {
         int64_t global_tid;
         uint32_t row_plus_one;
     } recent_threads[16];
+    struct recent_stream {
+        int64_t global_pid, device, stream;
+        uint32_t row_plus_one;
+    } recent_streams[16];
     struct dictionary string_name_keys; /* a type and an id of StringIds */
     ARRAY(int64_t) string_names;
 

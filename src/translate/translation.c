@@ -135,8 +135,8 @@ uint32_t translation_main_thread(struct translation *translation, int64_t global
     return translation_thread(translation, global_pid - low_id_of(global_pid) + pid);
 }
 
-uint32_t translation_stream(struct translation *translation, int64_t global_pid, int64_t device,
-                            int64_t stream)
+static uint32_t add_stream(struct translation *translation, int64_t global_pid, int64_t device,
+                           int64_t stream)
 {
     int64_t process_id = process_id_of(global_pid);
     struct row row = {
@@ -146,6 +146,18 @@ uint32_t translation_stream(struct translation *translation, int64_t global_pid,
         .id = (uint32_t)stream,
     };
     return report_add_row(&translation->report, row);
+}
+
+uint32_t translation_stream(struct translation *translation, int64_t global_pid, int64_t device,
+                            int64_t stream)
+{
+    struct recent_stream *recent =
+        &translation->recent_streams[(uint64_t)stream % COUNT_OF(translation->recent_streams)];
+    if (recent->row_plus_one == 0 || recent->global_pid != global_pid || recent->device != device ||
+        recent->stream != stream)
+        *recent = (struct recent_stream){global_pid, device, stream,
+                                         add_stream(translation, global_pid, device, stream) + 1};
+    return recent->row_plus_one - 1;
 }
 
 uint32_t translation_gpu_metrics(struct translation *translation, uint32_t gpu)

@@ -80,6 +80,17 @@ def test_overlapping_work_moves_to_further_rows_and_arrows_follow(convert):
     assert [arrow.receiver for arrow in trace.arrows] == [(1, 3)]
 
 
+def test_a_stream_belongs_to_its_process_and_device(convert):
+    streams = [(100, 0, 7), (100, 1, 7), (200, 1, 7), (200, 1, 7 + 1024)]
+    export = Export()
+    for step, (pid, device, stream) in enumerate(streams * 2):
+        export.pid = pid
+        export.kernel(10 * step, 10 * step + 5, device=device, stream=stream)
+    rows = [kernel.row for kernel in convert(export).of(KERNEL)]
+    assert len(set(rows)) == len(streams)
+    assert rows == rows[: len(streams)] * 2
+
+
 def test_calls_nest_on_one_row_but_cross_on_two(convert):
     export = Export().call(10, 50, "outer").call(10, 20, "inner").call(40, 60, "crosses")
     trace = convert(export)
