@@ -19,9 +19,16 @@ struct stage_writer {
 
 MUST_CHECK int stage_create(struct stage_writer *writer, const char *path, struct error *error);
 
+/* For stage_append(), which is inline as it runs for every record. */
+MUST_CHECK int stage_write_block(struct stage_writer *writer, enum stage_stream stream);
+
 /* The records of a stream must come in time order. */
-MUST_CHECK int stage_append(struct stage_writer *writer, enum stage_stream stream,
-                            const struct record *record, const int64_t *values);
+MUST_CHECK static inline int stage_append(struct stage_writer *writer, enum stage_stream stream,
+                                          const struct record *record, const int64_t *values)
+{
+    block_add(&writer->blocks[stream], record, values);
+    return block_is_full(&writer->blocks[stream]) ? stage_write_block(writer, stream) : 0;
+}
 
 /* In any order. */
 MUST_CHECK int stage_add_operation(struct stage_writer *writer, const struct operation *operation);

@@ -9,8 +9,8 @@ static uint32_t track_of(struct lanes *lanes, const struct placement *interval,
                          enum overlap_rule rule)
 {
     uint32_t lead_type = lanes->report->catalog.layouts.items[interval->layout].types[0];
-    uint32_t key[] = {interval->row, rule == OVERLAP_STREAM ? NO_INDEX : lead_type};
-    uint32_t index = dictionary_add(&lanes->track_keys, key, sizeof key);
+    uint64_t key = (uint64_t)interval->row << 32 | (rule == OVERLAP_STREAM ? NO_INDEX : lead_type);
+    uint32_t index = dictionary_add(&lanes->track_keys, &key, sizeof key);
     if (index == lanes->tracks.count)
         array_push(&lanes->tracks, (struct track){.nests = rule != OVERLAP_STREAM});
     return index;

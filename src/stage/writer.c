@@ -24,12 +24,8 @@ static void end_block(struct stage_writer *writer, enum stage_stream stream)
     block_pack(&writer->blocks[stream], &writer->streams[stream].pending);
 }
 
-int stage_append(struct stage_writer *writer, enum stage_stream stream, const struct record *record,
-                 const int64_t *values)
+int stage_write_block(struct stage_writer *writer, enum stage_stream stream)
 {
-    block_add(&writer->blocks[stream], record, values);
-    if (!block_is_full(&writer->blocks[stream]))
-        return 0;
     end_block(writer, stream);
     return h5_write_chunks(&writer->streams[stream]);
 }
