@@ -70,7 +70,7 @@ target_include_directories(serial PUBLIC include)
 target_include_directories(serial SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS} ${JANSSON_INCLUDE_DIR})
 target_compile_definitions(serial PUBLIC _GNU_SOURCE NSYS2PRV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(serial PUBLIC SQLite::SQLite3 ${HDF5_C_LIBRARIES} ${JANSSON_LIBRARY} ZLIB::ZLIB
-                      ${CXX_RUNTIME_LIBRARY} Threads::Threads)
+                      ${CXX_RUNTIME_LIBRARY} Threads::Threads rt)
 if(HDF5_IS_PARALLEL)
   target_link_libraries(serial PUBLIC MPI::MPI_C) # its headers include mpi.h
 endif()

@@ -3,6 +3,7 @@
 #ifndef NSYS2PRV_PARALLEL_SHARED_FILE_H
 #define NSYS2PRV_PARALLEL_SHARED_FILE_H
 
+#include "base/flusher.h"
 #include "base/receipt.h"
 #include "parallel/team.h"
 
@@ -13,6 +14,7 @@ struct shared_file {
     bool checks_early;
     const char *path, *shown_path; /* the second is the name that it will have */
     struct receipt receipt;
+    struct flusher flusher;
     int64_t size;
     struct error *error;
 };

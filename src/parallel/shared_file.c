@@ -12,7 +12,7 @@
 
 enum {
     LARGEST_WRITE = 256 * 1024 * 1024, /* MPI-3 counts are ints */
-    CACHED_BYTES = 8 * 1024 * 1024,    /* of a rank's latest, which the disk may still be taking */
+    CACHED_BYTES = 32 * 1024 * 1024,   /* of a rank's latest, which the disk may still be taking */
 };
 
 static void fail_writing(struct shared_file *file, const char *cause)
@@ -33,6 +33,13 @@ static void check(struct shared_file *file, int code)
     char *cause = text_clean(last_line != NULL ? last_line : text);
     fail_writing(file, cause);
     free(cause);
+}
+
+/* Older kernels tell of a failed write only once. Any other error concerns only the early sync. */
+static void check_early_sync(struct shared_file *file, int cause)
+{
+    if (cause == EIO || cause == ENOSPC || cause == EDQUOT)
+        fail_writing(file, strerror(cause));
 }
 
 /* MPICH takes what stands before a colon for the name of a file system. */
@@ -113,11 +120,9 @@ static void retire_older_writes(struct shared_file *file, int64_t latest_size)
             file->checks_early = false;
             return;
         }
-        /* Older kernels tell of a failed write only once. Any other error concerns the hint. */
         if (sync_file_range(file->descriptor, entry.offset, entry.size,
-                            SYNC_FILE_RANGE_WAIT_BEFORE) != 0 &&
-            (errno == EIO || errno == ENOSPC || errno == EDQUOT))
-            fail_writing(file, strerror(errno));
+                            SYNC_FILE_RANGE_WAIT_BEFORE) != 0)
+            check_early_sync(file, errno);
         posix_fadvise(file->descriptor, entry.offset, entry.size, POSIX_FADV_DONTNEED);
     }
 }
@@ -136,6 +141,8 @@ void shared_file_write(struct shared_file *file, struct file_place place,
     /* A hint, which leaves little for the final sync to wait for. */
     if (file->descriptor >= 0 && size > 0)
         sync_file_range(file->descriptor, place.offset, size, SYNC_FILE_RANGE_WRITE);
+    if (file->checks_early && team_leads(file->team))
+        check_early_sync(file, flusher_nudge(&file->flusher, file->descriptor, file->size));
     retire_older_writes(file, size);
 }
 
@@ -163,6 +170,7 @@ static void verify(struct shared_file *file)
 
 int shared_file_close(struct shared_file *file)
 {
+    check_early_sync(file, flusher_finish(&file->flusher));
     if (file->handle != MPI_FILE_NULL) {
         check(file, MPI_File_sync(file->handle));
         check(file, MPI_File_close(&file->handle));

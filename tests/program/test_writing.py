@@ -105,8 +105,8 @@ def test_bytes_that_mpi_spoils_without_an_error(refuses, faulty_io, fault):
 def long_export(tmp_path_factory):
     """Its trace is so long that a rank checks its first writes while it makes the last."""
     export = Export(duration=10**12)
-    for start in range(10**11, 10**11 + 800_000, 2):
-        export.call(start, start + 1)
+    for start in range(10**11, 10**11 + 900_000, 2):
+        export.kernel(start, start + 1)
     return export.save(tmp_path_factory.mktemp("long") / "long.sqlite")
 
 
@@ -118,7 +118,14 @@ def test_spoilt_bytes_early_in_a_long_trace(convert, faulty_io, long_export, fau
     assert not list(convert.folder.glob("out*"))
 
     assert convert.run(*arguments, ranks=2, before=faulty_io("none")).returncode == 0
-    assert (convert.folder / "out.prv").stat().st_size > 3 * 8 * 2**20
+    assert (convert.folder / "out.prv").stat().st_size > 2 * 40 * 2**20
+
+
+def test_an_error_that_only_an_early_sync_reports(convert, faulty_io, long_export):
+    result = convert.run(long_export, "out", ranks=2, before=faulty_io("unsynced"))
+    assert result.returncode == STORAGE
+    assert "out.prv: cannot write it: Input/output error" in result.stderr
+    assert not list(convert.folder.glob("out*"))
 
 
 def test_a_folder_that_only_some_ranks_see(private, convert, tmp_path):

@@ -1,5 +1,6 @@
 /* Preloaded into the converter, this brings about the fault that the variable FAULT names, and
  * prints the hints that each file is opened with. */
+#include <aio.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -27,6 +28,25 @@ int statvfs(const char *path, struct statvfs *system) /* NOLINT(readability-inco
     return -1;
 }
 
+/* Every sync in the background fails at once: for a bad disk, or else as it is not supported. */
+int aio_fsync(int operation, struct aiocb *request) /* NOLINT(readability-inconsistent-*) */
+{
+    (void)operation, (void)request;
+    return 0;
+}
+
+int aio_error(const struct aiocb *request) /* NOLINT(readability-inconsistent-*) */
+{
+    (void)request;
+    return is_fault("unsynced") ? EIO : EINVAL;
+}
+
+ssize_t aio_return(struct aiocb *request) /* NOLINT(readability-inconsistent-*) */
+{
+    (void)request;
+    return -1;
+}
+
 static const char *trace_path;
 
 /* Another node overwrites a page, which this one's cache hides until the file is closed. */
@@ -35,6 +55,8 @@ int fstatfs(int descriptor, struct statfs *system) /* NOLINT(readability-inconsi
     int result = (int)syscall(SYS_fstatfs, descriptor, system);
     if (is_fault("overwritten"))
         system->f_type = NFS_SUPER_MAGIC;
+    if (is_fault("unsynced")) /* only local files are synced early */
+        system->f_type = EXT4_SUPER_MAGIC;
     return result;
 }
 
