@@ -175,10 +175,12 @@ class Benchmark:
             Path("out.prv").unlink()
             return cost
 
-        bare, one, two, in_turn, at_once, disk = self.side_by_side(
+        bare, one, two, dry_one, dry_two, in_turn, at_once, disk = self.side_by_side(
             lambda: self.fetch(paths),
             lambda: convert_by_phase(ranks=1),
             lambda: convert_by_phase(ranks=2),
+            lambda: self.convert(paths, "--dry-run", ranks=1),
+            lambda: self.convert(paths, "--dry-run", ranks=2),
             lambda: self.convert_halves(paths, processes=1),
             lambda: self.convert_halves(paths, processes=2),
             lambda: write_zeros(size),
@@ -188,6 +190,7 @@ class Benchmark:
             f"{title}: {rows / MILLION:.1f} M rows, {size / MILLION:.0f} MB\n"
             f"  CPU over bare fetch {ratio(one.cpu, bare.cpu)}\n"
             f"  speed-up on 2 ranks {ratio(one.wall, two.wall)}\n"
+            f"  speed-up with no trace written {ratio(dry_one.wall, dry_two.wall)}\n"
             f"  speed-up of independent halves {ratio(in_turn.wall, at_once.wall)}\n"
             f"  {median(disk.wall):.2f} s to write the trace's bytes\n"
             f"  peak memory {max(one.peak_mib):.0f} MiB on 1 rank, "
