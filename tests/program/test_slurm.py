@@ -137,10 +137,11 @@ def test_a_program_is_profiled_and_then_converted(slurm, site, recorder, tmp_pat
     script.write_text(script.read_text().replace("modules=()", "modules=(first second/2)"))
 
     options = ["--account=mine", "--template=convert-perlmutter.sbatch", "--convert=--sort"]
+    options += [f"--nsys={recorder.nsys}", "--trace=mpi,nvtx"]
     env = site | {"LD_LIBRARY_PATH": str(recorder.folder)}
     # Of two nsys that start together, one now and then records nothing. That earns a second try.
     for out in ("run 1", "run 2"):
-        arguments = [*options, "--trace=mpi,nvtx", out, "./my $program", "5"]
+        arguments = [*options, out, "./my $program", "5"]
         result = profile_and_convert(slurm, work, *arguments, script=script, env=env)
         profiling, conversion = submitted_jobs(slurm, work, result)
         assert profiling.wait() == "COMPLETED", profiling.log

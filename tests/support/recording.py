@@ -1,18 +1,24 @@
 """Builds small programs, and records them with a real nsys."""
 
 import os
+import shlex
 from pathlib import Path
 
 import pytest
 
+from jobscripts import write_script
 from running import PROJECT, run
 
 SECRET = "not-for-any-output"
+RESTARTER = PROJECT / "tests/support/restarting_nsys.sh"
 
 
 class Recorder:
     def __init__(self, nsys, folder):
-        self.nsys, self.folder = nsys, folder
+        self.folder = folder
+        self.headers = Path(nsys).resolve().parent / "nvtx/include"
+        restarting = shlex.join([str(RESTARTER), str(nsys)])
+        self.nsys = write_script(folder / "restarting-nsys", f'exec {restarting} "$@"')
         # nsys loads libmpi.so, which on a machine with two MPIs may be the other one.
         library = os.environ["NSYS2PRV_MPI_LIBRARY"]
         (folder / "libmpi.so").symlink_to(library)
@@ -22,11 +28,10 @@ class Recorder:
         self.env |= {"SECRET": SECRET}
 
     def build(self, name, compiler, *options):
-        headers = Path(self.nsys).resolve().parent / "nvtx/include"
-        if not headers.is_dir():
+        if not self.headers.is_dir():
             pytest.skip("this nsys comes without NVTX headers")
         source = PROJECT / "tests/support" / name
-        command = [compiler, f"-I{headers}", source, "-o", source.stem, "-ldl", *options]
+        command = [compiler, f"-I{self.headers}", source, "-o", source.stem, "-ldl", *options]
         built = run(command, cwd=self.folder)
         assert built.returncode == 0, built.stderr
 
